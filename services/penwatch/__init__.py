@@ -1,0 +1,1 @@
+"""Sheep welfare monitoring from pen cameras."""

@@ -1,0 +1,140 @@
+"""`penwatch analyze`."""
+
+import time
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from penwatch.cli.shared import Models, Triton, progress
+from penwatch.clock import clock
+from penwatch.errors import PenwatchError
+
+ANNOTATED = "annotated.mp4"
+LINES_SHOWN = 10
+
+
+def analyze(
+    videos: Annotated[
+        list[Path], typer.Argument(metavar="VIDEO...", help="Files, or a folder, of one camera.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the report and its tables.")
+    ],
+    head_count: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=500, metavar="N", help="Animals in the pen; estimated if not given."
+        ),
+    ] = None,
+    pen: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A YAML file that describes the pen.")
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="When the recording began, as 2027-03-01T07:30."),
+    ] = None,
+    every_frame: Annotated[
+        bool, typer.Option("--every-frame", help="Analyse all frames, not five a second.")
+    ] = False,
+    annotate: Annotated[
+        bool, typer.Option("--annotate", help=f"Also write {ANNOTATED}, with boxes.")
+    ] = False,
+    models: Models = None,
+    triton: Triton = None,
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Send the video to a running `penwatch serve`."),
+    ] = None,
+) -> None:
+    """Turn a pen's video into a welfare report."""
+    began = time.monotonic()
+    from penwatch.inference.source import ModelSource
+    from penwatch.pipeline.analysis import analyze_here, analyze_on_server
+    from penwatch.report.annotate import write_annotated
+    from penwatch.report.outputs import write_outputs
+    from penwatch.report.staging import staged
+    from penwatch.v1 import ingest_pb2
+    from penwatch.video.plan import plan_recording, printable
+
+    if sum(map(bool, (models, triton, server))) > 1:
+        raise PenwatchError("give only one of --models, --triton and --server")
+    options = ingest_pb2.AnalyzeOptions(every_frame=every_frame)
+    if pen:
+        from penwatch.cli.pen_file import read_pen
+
+        options.pen.CopyFrom(read_pen(pen))
+    options.pen.head_count = head_count or options.pen.head_count
+    start_time = _parse_start(start) if start else None
+    annotated = (out / ANNOTATED).resolve()
+    plan = plan_recording(videos, leave_out={annotated})
+    if any(segment.path == annotated for segment in plan.segments):
+        raise PenwatchError(
+            f"{out / ANNOTATED} is both an input and an output; choose another --out"
+        )
+
+    if server:
+        responses = analyze_on_server(options, plan.segments, server)
+    else:
+        responses = analyze_here(options, plan.segments, ModelSource(models, triton))
+    name = options.pen.name or printable(videos[0].resolve().name)
+    with staged(out) as folder, closing(responses):
+        with progress("Analysing", plan.duration_s) as advance:
+            analysis, summary = write_outputs(
+                responses, plan, name, start_time or plan.start, folder, advance
+            )
+        if annotate:
+            with progress("Annotating", plan.duration_s) as advance:
+                write_annotated(
+                    plan.segments, analysis, folder / "tracks.csv", folder / ANNOTATED, advance
+                )
+    if annotated.exists() and not annotate:
+        summary["notes"].append(f"{ANNOTATED} is from an earlier run.")
+    print(
+        *_closing_lines(summary, time.monotonic() - began),
+        f"Report: {printable(str(out / 'report.html'))}",
+        sep="\n",
+    )
+
+
+def _parse_start(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise PenwatchError(
+            f"--start must have the year first, as in 2027-03-01T07:30, not {text!r}"
+        ) from None
+
+
+def _closing_lines(summary: dict[str, Any], elapsed_s: float) -> list[str]:
+    video, estimated = summary["video"], " (estimated)" * summary["head_count_estimated"]
+    verdict = (
+        f"{summary['score']} out of 100"
+        if summary["reason"] is None
+        else f"not enough data ({summary['reason']})"
+    )
+    flags = [
+        f"Animal {a['track_id']} needs a look: {a['reason']}."
+        for a in summary["animals"]
+        if a["verdict"] == "abnormal"
+    ]
+    fights = [
+        f"Fight at {clock(e['start_s'])} to {clock(e['end_s'])}: animals {e['track_a']} and {e['track_b']}."
+        for e in summary["episodes"]
+    ]
+    lines = [
+        f"Analysed {clock(video['observed_s'])} of video in {elapsed_s:.1f} s.",
+        f"Head count {summary['head_count']}{estimated}, tracks {len(summary['animals'])}, coverage {summary['coverage']:.0%}.",
+        f"Pen score: {verdict}.",
+    ]
+    for group in (
+        flags,
+        fights or ["No fight was found."],
+        [f"Note: {note}" for note in summary["notes"]],
+    ):
+        lines += group[:LINES_SHOWN] + [f"... and {len(group) - LINES_SHOWN} more."] * (
+            len(group) > LINES_SHOWN
+        )
+    return lines

@@ -1,0 +1,44 @@
+"""The `penwatch` command."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from penwatch.cli import train
+from penwatch.cli.analyze import analyze
+from penwatch.cli.detect import detect
+from penwatch.cli.serve import serve
+from penwatch.cli.simulate import simulate
+from penwatch.errors import PenwatchError
+
+EXTRAS = {"tritonclient": "triton"} | dict.fromkeys(
+    ("torch", "sklearn", "safetensors", "onnx", "transformers"), "train"
+)
+
+app = typer.Typer(
+    help="Sheep welfare monitoring from pen cameras.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (analyze, detect, simulate, serve, train.export):
+    app.command()(command)
+app.add_typer(train.app, name="train")
+
+
+def main() -> None:
+    # The matrices here are small, and an idle BLAS pool spins on cores that the detector needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind on SIGTERM as on Ctrl-C, so that scratch files go and servers drain.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="penwatch")
+    except (PenwatchError, OSError) as error:
+        sys.exit(f"penwatch: {' '.join(str(error).splitlines())}")
+    except ModuleNotFoundError as error:
+        if not (extra := EXTRAS.get((error.name or "").partition(".")[0])):
+            raise
+        sys.exit(f"penwatch: this needs {error.name}; install Penwatch with its [{extra}] extra")

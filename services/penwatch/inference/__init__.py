@@ -1,0 +1,1 @@
+"""Running the models in model_repository/, in this process or on a Triton server."""

@@ -1,0 +1,58 @@
+"""An ONNX graph on this machine's CPU, through OpenVINO.
+
+It imports nothing of Penwatch, so that Triton's Python backend can run the very same file.
+"""
+
+import sys
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+# Importing OpenVINO's converter sends a usage event. Marked as missing, it is skipped.
+sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
+import openvino  # noqa: E402
+
+SHAPES_KEPT = 8
+
+
+class Engine:
+    """Each call runs on one core: callers in parallel get more done than one call spread wide.
+
+    With `reduced_precision`, a CPU that has bfloat16 uses it. With `steady_shape`, the graph is
+    compiled for each input shape that it meets, which takes a moment and makes each call faster.
+    """
+
+    def __init__(
+        self, graph: Path, *, reduced_precision: bool, steady_shape: bool, callers: int = 1
+    ) -> None:
+        self._steady_shape = steady_shape
+        self._core = openvino.Core()
+        self._graph = self._core.read_model(graph)
+        self._settings: dict[str, Any] = {
+            "NUM_STREAMS": callers,
+            "INFERENCE_NUM_THREADS": callers,
+            "ENABLE_CPU_PINNING": False,
+        }
+        if not reduced_precision or "BF16" not in self._core.get_property(
+            "CPU", "OPTIMIZATION_CAPABILITIES"
+        ):
+            self._settings["INFERENCE_PRECISION_HINT"] = "f32"
+        self._compiled = lru_cache(SHAPES_KEPT)(self._compile)
+        self._lock = threading.Lock()
+
+    def infer(self, batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        with self._lock:
+            compiled, idle = self._compiled(batch.shape if self._steady_shape else None)
+            request = idle.pop() if idle else compiled.create_infer_request()
+        results = request.infer([batch], share_inputs=True)
+        idle.append(request)
+        return {output.any_name: values for output, values in results.items()}
+
+    def _compile(self, shape: tuple[int, ...] | None) -> tuple[Any, list[Any]]:
+        graph = self._graph.clone()
+        if shape:
+            graph.reshape(list(shape))
+        return self._core.compile_model(graph, "CPU", self._settings), []

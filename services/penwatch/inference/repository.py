@@ -1,0 +1,27 @@
+"""The layout of a model repository: MODEL/VERSION/{model.onnx,manifest.json}."""
+
+from pathlib import Path
+
+from penwatch.errors import PenwatchError
+from penwatch.inference.model import Manifest
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the models inside the package; a checkout has them at its root.
+_HOME = _PACKAGE if (_PACKAGE / "model_repository").is_dir() else _PACKAGE.parents[1]
+SHIPPED_MODELS = _HOME / "model_repository"
+
+
+def versions(model: Path) -> list[int]:
+    folders = (manifest.parent.name for manifest in model.glob("*/manifest.json"))
+    return sorted(int(name) for name in folders if name.isdecimal())
+
+
+def newest_version(model: Path) -> Path:
+    if not (found := versions(model)):
+        raise PenwatchError(f"{model} holds no model: expected VERSION/manifest.json in it")
+    return model / str(found[-1])
+
+
+def read_manifest(version: Path) -> Manifest:
+    path = version / "manifest.json"
+    return Manifest.from_json(path.read_text(encoding="utf-8"), str(path))

@@ -1,0 +1,1 @@
+"""Pixels in, boxes out: decoding, choosing frames and calling the detector."""

@@ -1,0 +1,57 @@
+"""The few pictures that are kept: recent ones for snapshots, and a spread for the overview."""
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.ingest.looks import LOOKS_PER_S, Look
+from penwatch.v1 import common_pb2, welfare_pb2
+from penwatch.video.pictures import encode_jpeg
+
+RECENT_S = 20
+OVERVIEW_CANDIDATES = 24
+
+
+class Album:
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, NDArray[np.uint8]]] = deque(maxlen=RECENT_S * LOOKS_PER_S)
+        self._spread: list[tuple[common_pb2.Frame, NDArray[np.uint8]]] = []
+        self._spacing_s = 0.5
+
+    def remember(self, look: Look) -> None:
+        if not self._recent or look.frame.time_s - self._recent[-1][0] > 0.9 / LOOKS_PER_S:
+            self._recent.append((look.frame.time_s, look.pixels))
+
+    def snapshot(self, time_s: float) -> bytes:
+        """The JPEG nearest that time, or nothing when that time has passed out of memory."""
+        nearest_s, pixels = self._nearest(time_s)
+        return encode_jpeg(pixels) if abs(nearest_s - time_s) < 1 else b""
+
+    def consider(self, tracked: Iterable[common_pb2.Frame]) -> None:
+        """Keep evenly spaced frames, dropping every other one whenever there are too many."""
+        for frame in tracked:
+            nearest_s, pixels = self._nearest(frame.time_s)
+            due = not self._spread or frame.time_s - self._spread[-1][0].time_s >= self._spacing_s
+            if due and nearest_s == frame.time_s:
+                self._spread.append((frame, pixels))
+                if len(self._spread) > OVERVIEW_CANDIDATES:
+                    self._spread, self._spacing_s = self._spread[::2], 2 * self._spacing_s
+
+    def overview(self, report: welfare_pb2.Report) -> tuple[common_pb2.Frame | None, bytes]:
+        """The frame that shows most flagged animals, and then most others, best seen."""
+        if not self._spread:
+            return None, b""
+        worth = {welfare_pb2.VERDICT_ABNORMAL: 100, welfare_pb2.VERDICT_NORMAL: 3}
+        tracks = {animal.track_id: worth.get(animal.verdict, 1) for animal in report.animals}
+        frame, pixels = max(
+            self._spread,
+            key=lambda kept: (
+                sum(tracks.get(track, 0) for track in kept[0].track_ids) + sum(kept[0].scores)
+            ),
+        )
+        return frame, encode_jpeg(pixels, 92)
+
+    def _nearest(self, time_s: float) -> tuple[float, NDArray[np.uint8]]:
+        return min(self._recent, key=lambda kept: abs(kept[0] - time_s))

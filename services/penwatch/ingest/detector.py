@@ -1,0 +1,88 @@
+"""From a picture to one box for each animal."""
+
+import time
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.activity import ACTIVITIES
+from penwatch.boxes import Floats, overlap, sizes
+from penwatch.errors import PenwatchError
+from penwatch.frames import MOST_ANIMALS
+from penwatch.inference.model import Model
+
+SIZE_STEP_PX = 32
+MOST_ENLARGEMENT = 2
+# A weak box cannot start a track, but it can keep one going while the animal is half hidden.
+TRACKING_MIN_SCORE = 0.15
+VOTING_IOU = 0.7
+
+
+@dataclass(frozen=True)
+class Detections:
+    boxes: Floats  # (n, 4), best first
+    scores: Floats  # (n,)
+    activities: Floats  # (n, 3)
+    fight_boxes: Floats  # (k, 4)
+    inference_ms: float
+
+
+class Detector:
+    def __init__(self, model: Model) -> None:
+        self.manifest = manifest = model.manifest
+        if manifest.classes != list(ACTIVITIES):
+            raise PenwatchError(f"{manifest.name} is not a detector of {', '.join(ACTIVITIES)}")
+        self._model = model
+
+    def input_size(self, width: float, height: float) -> tuple[int, int]:
+        """The size to scale a picture to. It is stretched by a few per cent, and never padded."""
+        scale = min(self.manifest.settings["long_side_px"] / max(width, height), MOST_ENLARGEMENT)
+        columns, rows = (max(1, round(side * scale / SIZE_STEP_PX)) for side in (width, height))
+        return columns * SIZE_STEP_PX, rows * SIZE_STEP_PX
+
+    def detect_picture(self, pixels: NDArray[np.uint8], min_score: float) -> Detections:
+        """RGB of any size."""
+        height, width = pixels.shape[:2]
+        size = self.input_size(width, height)
+        method = cv2.INTER_AREA if size[0] < width else cv2.INTER_LINEAR
+        scaled = np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+        return self.detect(scaled, (width, height), min_score)
+
+    def detect(
+        self, pixels: NDArray[np.uint8], source_size: tuple[int, int], min_score: float
+    ) -> Detections:
+        """RGB at `input_size`. The boxes come back in the pixels of `source_size`."""
+        started = time.perf_counter()
+        outputs = self._model.infer(pixels[None])
+        inference_ms = 1000 * (time.perf_counter() - started)
+        settings, limits = self.manifest.settings, np.array(pixels.shape[1::-1] * 2)
+        animals = merge_cells(outputs["animals"][0], limits, min_score, settings["merge_iou"])
+        fights = merge_cells(outputs["fights"][0], limits, settings["min_fight_score"], 0.3)
+        scale = np.array(source_size * 2) / limits
+        return Detections(
+            animals[:, :4] * scale,
+            animals[:, 4],
+            animals[:, 5:],
+            fights[:, :4] * scale,
+            inference_ms,
+        )
+
+
+def merge_cells(cells: Floats, limits: NDArray[np.int64], min_score: float, iou: float) -> Floats:
+    """One row for each object, from (box, score, more...) by cells.
+
+    After non-maximum suppression, the cells that agree with a kept box vote on all but its score,
+    which steadies boxes from one frame to the next.
+    """
+    rows = cells[:, cells[4] >= min(min_score, TRACKING_MIN_SCORE)].T.astype(float)
+    rows[:, :4] = np.clip(rows[:, :4], 0, limits)
+    rows = rows[sizes(rows).min(1) >= 1]
+    rectangles = np.concatenate([rows[:, :2], sizes(rows)], axis=1)
+    order = cv2.dnn.NMSBoxes(rectangles, rows[:, 4], min_score, iou)  # type: ignore[arg-type]
+    kept = rows[np.asarray(order, int)[:MOST_ANIMALS]]
+    votes = (overlap(kept, rows) >= VOTING_IOU) * rows[:, 4] ** 2
+    merged = np.einsum("kc,cf->kf", votes, rows) / votes.sum(1, keepdims=True)
+    merged[:, 4] = kept[:, 4]
+    return np.asarray(merged)

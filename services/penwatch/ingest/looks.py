@@ -1,0 +1,105 @@
+"""Choosing frames by their timestamps, and detecting in them while later ones are decoded."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.frames import LONGEST_HOLD_S, Frame
+from penwatch.inference.model import PARALLEL_CALLS
+from penwatch.ingest import view
+from penwatch.ingest.detector import TRACKING_MIN_SCORE, Detections, Detector
+from penwatch.video.recording import SourceFrame
+
+LOOKS_PER_S = 5
+IN_FLIGHT = 2 * PARALLEL_CALLS + 8
+EPSILON_S = 1e-4
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A frame, and the stretch of time that it stands for."""
+
+    source: SourceFrame
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
+class Look:
+    frame: Frame
+    pixels: NDArray[np.uint8]
+
+
+def choose(frames: Iterable[SourceFrame], every_frame: bool) -> Iterator[Chosen]:
+    """The first frame of each fifth of a second, standing for the time until the next.
+
+    A second belongs wholly to its own frames, or to the frame before when it has none, so that
+    seconds can be counted apart. Time beyond LONGEST_HOLD_S from a frame stays unknown.
+    """
+    held: SourceFrame | None = None
+    start_s = reached_s = 0.0
+    for frame in frames:
+        if held is None:
+            held, start_s = frame, frame.time_s
+        elif frame.time_s - held.time_s > LONGEST_HOLD_S:
+            yield Chosen(held, start_s, reached_s)
+            held, start_s = frame, frame.time_s
+        elif every_frame or _slot(frame.time_s) > _slot(held.time_s):
+            second = math.floor(frame.time_s)
+            border_s = second if second > held.time_s else frame.time_s
+            yield Chosen(held, start_s, border_s)
+            held, start_s = frame, border_s
+        reached_s = min(frame.time_s + frame.duration_s, math.floor(held.time_s) + 1)
+    if held is not None:
+        yield Chosen(held, start_s, reached_s)
+
+
+def _slot(time_s: float) -> int:
+    return math.floor((time_s + EPSILON_S) * LOOKS_PER_S)
+
+
+class Watcher:
+    """Turns chosen frames into looks, in order. Blank pictures are dropped, and their time summed."""
+
+    def __init__(self, detector: Detector, first: SourceFrame) -> None:
+        self.blank_s = 0.0
+        self._detector = detector
+        self._source_size = first.size
+        self._input_size = detector.input_size(*first.display_size)
+
+    def looks(self, chosen: Iterable[Chosen]) -> Iterator[Look]:
+        before, extent = None, np.array(self._source_size * 2)
+        for choice, (pixels, small, found) in self._in_parallel(chosen):
+            if found is None:
+                self.blank_s += choice.end_s - choice.start_s
+                continue
+            moving = before is not None and view.has_moved(before, small, found.boxes / extent)
+            before, source = small, choice.source
+            times = (source.time_s, choice.start_s, choice.end_s)
+            yield Look(Frame(source.index, *times, view_moving=moving, **vars(found)), pixels)
+
+    def _in_parallel(self, chosen: Iterable[Chosen]) -> Iterator[tuple[Chosen, "_Seen"]]:
+        pending: deque[tuple[Chosen, Future[_Seen]]] = deque()
+        with ThreadPoolExecutor(PARALLEL_CALLS) as pool:
+            for choice in chosen:
+                pending.append((choice, pool.submit(self._see, choice.source)))
+                if len(pending) > IN_FLIGHT:
+                    oldest, future = pending.popleft()
+                    yield oldest, future.result()
+            for choice, future in pending:
+                yield choice, future.result()
+
+    def _see(self, source: SourceFrame) -> "_Seen":
+        pixels = source.rgb(self._input_size)
+        small = view.thumbnail(pixels)
+        if view.is_blank(small):
+            return pixels, small, None
+        return pixels, small, self._detector.detect(pixels, self._source_size, TRACKING_MIN_SCORE)
+
+
+_Seen = tuple[NDArray[np.uint8], NDArray[np.uint8], Detections | None]

@@ -1,0 +1,39 @@
+"""Whether a picture can be trusted: too dark or blocked to show anything, or moving."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.boxes import Floats
+
+THUMBNAIL_STEP_PX = 8
+LEAST_CONTRAST = 3
+CHANGED_LEVELS = 6
+MOVING_SHARE = 0.2
+
+
+def thumbnail(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Grey, and averaged over enough pixels that sensor noise is gone."""
+    scale = 1 / THUMBNAIL_STEP_PX
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    return np.asarray(
+        cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8
+    )
+
+
+def is_blank(small: NDArray[np.uint8]) -> bool:
+    """The extremes are ignored, so that a camera's own caption does not count as a view."""
+    levels = np.sort(small, axis=None, kind="stable")
+    return int(levels[-len(levels) // 25]) - int(levels[len(levels) // 25]) < 2 * LEAST_CONTRAST
+
+
+def has_moved(before: NDArray[np.uint8], after: NDArray[np.uint8], animals: Floats) -> bool:
+    """Whether much of the background changed. `animals` are boxes in fractions of the picture."""
+    changed = cv2.absdiff(before, after) > CHANGED_LEVELS
+    background = np.ones(after.shape, bool)
+    cells = np.maximum(animals * (after.shape[::-1] * 2) + [-1, -1, 2, 2], 0).astype(int)
+    for left, top, right, bottom in cells.tolist():
+        background[top:bottom, left:right] = False
+    return bool(
+        np.count_nonzero(changed & background) > MOVING_SHARE * np.count_nonzero(background)
+    )

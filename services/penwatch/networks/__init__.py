@@ -1,0 +1,1 @@
+"""The torch definitions of the models. Serving never imports them."""

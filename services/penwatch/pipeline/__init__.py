@@ -1,0 +1,1 @@
+"""The one pipeline, and the wiring of its services in each mode."""

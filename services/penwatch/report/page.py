@@ -1,0 +1,110 @@
+"""report.html: one file, with its pictures inside and nothing to fetch."""
+
+import base64
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from numpy.typing import NDArray
+
+from penwatch.activity import ACTIVITIES
+from penwatch.clock import clock
+from penwatch.report import drawing
+from penwatch.v1 import ingest_pb2, welfare_pb2
+from penwatch.video.pictures import decode_picture, encode_jpeg
+
+MOST_ROWS = 100
+TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14_400, 43_200, 86_400)
+
+
+def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Path) -> None:
+    report = analysis.report
+    pages = Environment(
+        loader=PackageLoader("penwatch.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"clock": clock, "percent": "{:.0%}".format}
+    animals = [
+        row | {"strip": _strip(animal.timeline)}
+        for row, animal in zip(summary["animals"], report.animals, strict=True)
+    ]
+    leading = sorted(animals, key=lambda row: (row["verdict"] != "abnormal", -row["seen_s"]))[
+        :MOST_ROWS
+    ]
+    page = pages.get_template("report.html").render(
+        summary | _overviews(analysis),
+        activities=ACTIVITIES,
+        shown=sorted(leading, key=lambda row: (row["verdict"] != "abnormal", row["track_id"])),
+        snapshots=_snapshots(summary, analysis),
+        timeline=_timeline(report),
+    )
+    path.write_text(page, encoding="utf-8")
+
+
+def _inline(pixels: NDArray[np.uint8]) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(encode_jpeg(pixels, 88)).decode()
+
+
+def _overviews(analysis: ingest_pb2.Analysis) -> dict[str, Any]:
+    if not analysis.overview_picture:
+        return {"overview": None}
+    frame, size = analysis.overview, (analysis.run.width, analysis.run.height)
+    pixels = decode_picture(analysis.overview_picture, "the overview")
+    heat = drawing.heat_overlay(pixels, analysis.report.heat_map)
+    verdicts = {animal.track_id: animal.verdict for animal in analysis.report.animals}
+    boxed = zip(frame.track_ids, np.reshape(frame.boxes, (-1, 4)).tolist(), strict=True)
+    for track, box in sorted(boxed, key=lambda pair: verdicts.get(pair[0], 0)):
+        drawing.draw_animal(pixels, box, size, track, verdicts.get(track, 0))
+    return {"overview": _inline(pixels), "overview_s": frame.time_s, "heat": _inline(heat)}
+
+
+def _snapshots(summary: dict[str, Any], analysis: ingest_pb2.Analysis) -> list[dict[str, Any]]:
+    cards = []
+    for row, episode in zip(summary["episodes"], analysis.report.episodes, strict=True):
+        if episode.snapshot:
+            pixels = decode_picture(episode.snapshot, "a snapshot")
+            label = f"{episode.track_a} and {episode.track_b}"
+            drawing.draw_box(
+                pixels,
+                episode.box,
+                (analysis.run.width, analysis.run.height),
+                drawing.FIGHT_COLOUR,
+                label,
+            )
+            cards.append(row | {"picture": _inline(pixels)})
+    return cards
+
+
+def _strip(letters: str) -> dict[str, str]:
+    """An SVG path for each activity, one unit high and a unit wide for each step."""
+    paths, x = dict.fromkeys("SLE.", ""), 0
+    for letter, steps in groupby(letters):
+        width = len(list(steps))
+        paths[letter] += f"M{x} 0h{width}v1h-{width}z"
+        x += width
+    return {activity: paths[activity[0].upper()] for activity in ACTIVITIES}
+
+
+def _timeline(report: welfare_pb2.Report) -> dict[str, Any]:
+    """Stacked outlines, tallest first, in the units of steps and animals."""
+    timeline = report.timeline
+    stacked = np.cumsum([timeline.lying, timeline.standing, timeline.eating], axis=0)
+    steps, top = stacked.shape[1], max(report.head_count, int(np.ceil(stacked.max() - 0.01)), 1)
+    layers = {
+        activity: f"M0 {top}" + "".join(f"V{top - count:.2f}h1" for count in counts) + f"V{top}z"
+        for activity, counts in zip(("eating", "standing", "lying"), stacked[::-1], strict=True)
+    }
+    span_s = steps * timeline.step_s
+    tick_s = next((s for s in TICK_STEPS_S if span_s / s <= 8), span_s // 8)
+    return {
+        "layers": layers,
+        "steps": steps,
+        "top": top,
+        "span_s": span_s,
+        "ticks_s": range(0, int(0.95 * span_s) + 1, tick_s),
+    }

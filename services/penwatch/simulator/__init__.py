@@ -1,0 +1,1 @@
+"""A sheep pen with known truth, for the demo, for training and for tests."""

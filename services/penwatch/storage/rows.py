@@ -1,0 +1,45 @@
+"""Stored minutes as structured arrays. A `_bits` field has bit n set for second n of its minute."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.activity import ACTIVITIES
+
+HEAT_GRID = (24, 32)
+PEN_MINUTE = np.dtype(
+    [
+        ("minute", np.int64),
+        ("covered_bits", np.int64),
+        ("observed_s", float),
+        ("view_moving_s", float),
+        ("lying_together_s", float),
+        ("score_s", float),  # detector scores summed over animal-seconds
+        ("most_animals", np.int64),  # the most that stayed in view for a whole second
+    ]
+)
+ANIMAL_MINUTE = np.dtype(
+    [
+        ("minute", np.int64),
+        ("run_id", object),
+        ("track_id", np.int64),
+        *((f"{activity}_s", float) for activity in ACTIVITIES),
+        *((f"{activity}_bits", np.int64) for activity in ACTIVITIES),
+        ("distance_px", float),
+        ("distance_body_lengths", float),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Minutes:
+    pen: NDArray[Any]  # PEN_MINUTE, in time order
+    animals: NDArray[Any]  # ANIMAL_MINUTE
+    heat: NDArray[np.float64]  # HEAT_GRID animal-seconds, over all of the minutes
+
+
+def by_activity(animals: NDArray[Any], suffix: str) -> NDArray[Any]:
+    """(rows, 3): the `s` or the `bits` columns side by side."""
+    return np.stack([animals[f"{activity}_{suffix}"] for activity in ACTIVITIES], axis=1)

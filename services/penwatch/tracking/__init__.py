@@ -1,0 +1,1 @@
+"""Boxes in, lasting identities out."""

@@ -1,0 +1,184 @@
+"""A tracker for a closed pen, where an animal that vanishes is hidden and will be back."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.activity import LYING, STANDING
+from penwatch.boxes import Floats, body_lengths, centres, intersection, overlap, sizes
+from penwatch.frames import MOST_ANIMALS, Frame
+from penwatch.tracking.matching import match
+from penwatch.tracking.settings import Settings
+
+# A track with id 0 is on trial. `anchor` is where its distance was last counted from.
+TRACK = np.dtype(
+    [
+        ("id", np.int64),
+        ("box", float, 4),
+        ("velocity", float, 2),
+        ("activities", float, 3),
+        ("anchor", float, 2),
+        ("seen_s", float),
+        ("evidence_s", float),
+    ]
+)
+Tracks = NDArray[Any]
+
+FORGET_GAP_S = 30
+LONGEST_HIDDEN_S = 1800
+ACTIVITY_MEMORY_S = 0.6
+STEP_BODY_LENGTHS = 0.25
+WALKING_BODY_LENGTHS_PER_S = 0.4
+WEAK_BOX_IOU = 0.4
+# How long it takes to accept one more animal, without and with a full head count.
+NEWCOMER_S, SURPLUS_S = 1.0, 6.0
+
+
+@dataclass
+class Tracker:
+    settings: Settings
+    head_count: int = 0
+    tracks: Tracks = field(default_factory=lambda: np.zeros(0, TRACK))
+    time_s: float | None = None
+    last_id: int = 0
+
+    def step(self, frame: Frame) -> Frame:
+        """The frame with only the animals that have an id, in the order of their ids."""
+        now_s = frame.time_s
+        # After a gap anyone could be anywhere, and carrying ids across would invent history.
+        fresh = self.time_s is None or now_s - self.time_s > FORGET_GAP_S
+        if fresh:
+            self.tracks = self.tracks[:0]
+        elapsed_s = 0 if self.time_s is None else min(now_s - self.time_s, 1)
+        self.time_s = now_s
+
+        rows, columns = match(self._costs(frame, elapsed_s), self.settings.most_cost)
+        self._follow(frame, rows, columns, elapsed_s)
+        box_of = np.full(len(self.tracks), -1)
+        box_of[rows] = columns
+        box_of = np.concatenate([box_of, self._start(frame, columns)])
+        self._confirm(box_of, fresh)
+
+        shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
+        shown = shown[self.tracks["id"][shown].argsort()]
+        tracked = replace(
+            frame,
+            boxes=frame.boxes[box_of[shown]],
+            scores=frame.scores[box_of[shown]],
+            activities=self.tracks["activities"][shown],
+            track_ids=self.tracks["id"][shown],
+            moved_px=self._walk(shown, frame.view_moving),
+        )
+        self._forget(now_s)
+        return tracked
+
+    def _costs(self, frame: Frame, elapsed_s: float) -> Floats:
+        tracks, settings = self.tracks, self.settings
+        unseen_s = frame.time_s - tracks["seen_s"]
+        drift = (
+            tracks["velocity"]
+            * (-settings.coast_s * np.expm1(-unseen_s / settings.coast_s))[:, None]
+        )
+        expected = tracks["box"] + np.concatenate([drift, drift], axis=1)
+        iou = overlap(expected, frame.boxes)
+        costs = 1 - iou + settings.distance_cost * _apart(expected, frame.boxes)
+        costs += settings.activity_cost * (1 - tracks["activities"] @ frame.activities.T)
+        costs += settings.absence_cost * np.minimum(unseen_s - elapsed_s, 1)[:, None]
+        costs += 0.3 * (tracks["id"] == 0)[:, None] + 0.3 * (1 - frame.scores)
+        # A weak box, or any box for a long-hidden animal, must be right where it is expected.
+        doubtful = (frame.scores < settings.start_score) | (unseen_s - elapsed_s > 1)[:, None]
+        return np.where(doubtful & (iou < WEAK_BOX_IOU), np.inf, costs)
+
+    def _follow(
+        self, frame: Frame, rows: NDArray[np.int64], columns: NDArray[np.int64], elapsed_s: float
+    ) -> None:
+        seen, boxes = self.tracks[rows], frame.boxes[columns]
+        unseen_s = (frame.time_s - seen["seen_s"])[:, None]
+        velocity = (centres(boxes) - centres(seen["box"])) / unseen_s
+        seen["velocity"] -= np.expm1(-unseen_s / self.settings.velocity_s) * (
+            velocity - seen["velocity"]
+        )
+        activities = frame.activities[columns]
+        if not frame.view_moving:
+            # From above, lying and standing look much alike, but nobody walks while lying.
+            walking = np.hypot(*seen["velocity"].T) > WALKING_BODY_LENGTHS_PER_S * body_lengths(
+                boxes
+            )
+            activities[walking, STANDING] += activities[walking, LYING]
+            activities[walking, LYING] = 0
+        seen["activities"] -= np.expm1(-unseen_s / ACTIVITY_MEMORY_S) * (
+            activities - seen["activities"]
+        )
+        seen["evidence_s"] += elapsed_s * (frame.scores[columns] >= self.settings.start_score)
+        seen["box"], seen["seen_s"] = boxes, frame.time_s
+        self.tracks[rows] = seen
+
+    def _start(self, frame: Frame, taken: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Put each strong, unclaimed box on trial, unless it is just a part or a group of others."""
+        free = frame.scores >= self.settings.start_score
+        free[taken] = False
+        columns = np.flatnonzero(free)
+        if not len(columns):
+            return columns
+        boxes, claimed = frame.boxes[columns], frame.boxes[taken]
+        covered = intersection(boxes, claimed).sum(1) / np.maximum(sizes(boxes).prod(1), 1)
+        columns = columns[(covered < 0.85) | (frame.scores[columns] > 0.7)]
+        new = np.zeros(len(columns), TRACK)
+        new["box"], new["activities"] = frame.boxes[columns], frame.activities[columns]
+        new["anchor"], new["seen_s"] = centres(new["box"]), frame.time_s
+        self.tracks = np.concatenate([self.tracks, new])
+        return columns
+
+    def _confirm(self, box_of: NDArray[np.int64], fresh: bool) -> None:
+        """A track that passed its trial is a hidden animal come back, or failing that a new one."""
+        tracks = self.tracks
+        proven = (tracks["evidence_s"] > self.settings.confirm_s - 1e-6) | fresh
+        ready = np.flatnonzero((tracks["id"] == 0) & (box_of >= 0) & proven)
+        if not len(ready):
+            return
+        known = np.count_nonzero(tracks["id"])
+        full = 0 < self.head_count <= known
+        hidden = np.flatnonzero((tracks["id"] > 0) & (box_of < 0))
+        unseen_s = tracks["seen_s"][ready].max() - tracks["seen_s"][hidden]
+        reach = 1.2 + self.settings.roam_per_s * unseen_s[:, None]
+        apart = _apart(tracks["box"][hidden], tracks["box"][ready])
+        rows, columns = match(np.where(full | (apart < reach), apart / np.sqrt(reach), np.inf), 1e3)
+        for name in ("id", "anchor", "evidence_s"):
+            tracks[name][ready[columns]] = tracks[name][hidden[rows]]
+        tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
+
+        for row in np.delete(ready, columns):
+            full = 0 < self.head_count <= known
+            needed_s = SURPLUS_S if full else 0 if fresh or self.head_count else NEWCOMER_S
+            if tracks["evidence_s"][row] > needed_s - 1e-6:
+                self.last_id, known = self.last_id + 1, known + 1
+                tracks["id"][row] = self.last_id
+
+    def _walk(self, rows: NDArray[np.int64], view_moving: bool) -> Floats:
+        """Distance counts in steps of a quarter body length, so that a trembling box adds none."""
+        tracks = self.tracks[rows]
+        here = centres(tracks["box"])
+        distance = np.hypot(*(here - tracks["anchor"]).T)
+        still = (tracks["activities"].argmax(1) == LYING) | view_moving
+        stepped = distance > STEP_BODY_LENGTHS * body_lengths(tracks["box"])
+        self.tracks["anchor"][rows[stepped | still]] = here[stepped | still]
+        return np.asarray(distance * (stepped & ~still))
+
+    def _forget(self, now_s: float) -> None:
+        """The better established a track, the longer it is waited for."""
+        tracks = self.tracks
+        patience_s = np.minimum(5 + 20 * tracks["evidence_s"], LONGEST_HIDDEN_S)
+        keep = now_s - tracks["seen_s"] <= np.where(tracks["id"] > 0, patience_s, 0.5)
+        self.tracks = tracks[keep][-2 * MOST_ANIMALS :]
+
+
+def _apart(tracks: Floats, boxes: Floats) -> Floats:
+    """(n, m) distances between centres, in the body lengths of the two together."""
+    offsets = centres(tracks)[:, None] - centres(boxes)
+    return np.asarray(
+        2
+        * np.hypot(offsets[..., 0], offsets[..., 1])
+        / (body_lengths(tracks)[:, None] + body_lengths(boxes))
+    )

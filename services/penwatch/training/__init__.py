@@ -1,0 +1,1 @@
+"""Data, augmentation, fitting and export. Needs the `train` extra; serving never imports it."""

@@ -1,0 +1,77 @@
+"""Simulated pens to learn from. Their seeds lie apart from those kept for evaluation."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
+from typing import TypeVar
+
+import numpy as np
+
+from penwatch.boxes import hull
+from penwatch.simulator.kinds import Feeding, Floor, Light, View
+from penwatch.simulator.life import live
+from penwatch.simulator.render import Renderer
+from penwatch.simulator.scenario import Scenario
+from penwatch.training.corpus import NO_BOXES, Example
+from penwatch.video.pictures import decode_picture, encode_jpeg
+
+FIRST_TRAINING_SEED = 1_000_000
+FIRST_TUNING_SEED = 2_000_000
+LEAST_VISIBLE = 0.25
+Result = TypeVar("Result")
+
+
+def in_parallel(work: Callable[[int], Result], seeds: Iterable[int]) -> list[Result]:
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        return list(pool.map(work, seeds))
+
+
+def varied_scenario(seed: int, seconds: float) -> Scenario:
+    """Any view, light and floor, with 2 to 50 animals and small groups the most likely."""
+    rng = np.random.default_rng(seed)
+    animals = round(np.exp(rng.triangular(np.log(2), np.log(10), np.log(50))))
+    return Scenario(
+        seed=seed,
+        seconds=seconds,
+        animals=animals,
+        lame=int(animals > 3 and rng.random() < 0.6),
+        size=(640, 480) if rng.random() < 0.6 else (640, 360),
+        view=View(rng.choice(list(View))),
+        light=Light.INFRARED if rng.random() < 0.3 else Light.DAY,
+        floor=Floor(rng.choice(list(Floor))),
+        feeding=Feeding.TIMED if rng.random() < 0.6 else Feeding.AD_LIB,
+        first_feeding_s=rng.uniform(0.1, 0.7) * seconds,
+    )
+
+
+def pen_pictures(seed: int) -> list[Example]:
+    """Frames from one busy pen: its events and visitors, and some moments at random."""
+    scenario = replace(
+        varied_scenario(seed, 90), fights_per_hour=120, chases_per_hour=50, visits_per_hour=35
+    )
+    life, rng = live(scenario), scenario.rng("pictures")
+    renderer = Renderer(life)
+    spans = [(s.start_s, min(s.end_s, 90)) for s in (*life.events, *life.visits) if s.start_s < 90]
+    times_s = [rng.uniform(*spans[i]) for i in rng.permutation(len(spans))[:4]] + [
+        *rng.uniform(0, 90, 4)
+    ]
+    examples = []
+    for time_s, activities in zip(times_s, life.activities(np.array(times_s)), strict=True):
+        shot = renderer.shot(time_s)
+        jpeg = encode_jpeg(shot.pixels, int(rng.integers(35, 95)))
+        pixels, boxes = decode_picture(jpeg, "a frame"), shot.boxes.astype(np.float32)
+        if scenario.view is View.OVERHEAD and rng.random() < 0.4:
+            pixels, boxes = pixels.swapaxes(0, 1).copy(), boxes[:, [1, 0, 3, 2]]
+        fights = [
+            hull(*boxes[list(event.animals)])
+            for event in life.events
+            if event.kind == "fight" and event.start_s <= time_s < event.end_s
+        ]
+        seen = shot.visibility >= LEAST_VISIBLE
+        one_hot = np.eye(3, dtype=np.float32)[activities[seen]]
+        fight_boxes = np.array(fights, np.float32) if fights else NO_BOXES
+        examples.append(
+            Example(f"pen {seed}", pixels, boxes[seen], one_hot, boxes[~seen], fight_boxes)
+        )
+    return examples

@@ -1,0 +1,43 @@
+"""Laying tracks beside a simulated pen's truth, to make labels and to measure."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.boxes import Floats, overlap
+from penwatch.frames import Frame
+from penwatch.simulator.detections import simulated_detections, true_boxes
+from penwatch.simulator.life import Life
+from penwatch.tracking.matching import match
+from penwatch.tracking.settings import Settings
+from penwatch.tracking.tracker import Tracker
+
+SAME_ANIMAL_IOU = 0.5
+
+
+def track_all(frames: Iterable[Frame], settings: Settings, head_count: int = 0) -> list[Frame]:
+    tracker = Tracker(settings, head_count)
+    return [tracker.step(frame) for frame in frames]
+
+
+def tracks_without_pixels(life: Life, fps: float, faultiness: float) -> tuple[list[Frame], Floats]:
+    """Simulated detections through the real tracker, and the true boxes at the same times."""
+    frames = track_all(simulated_detections(life, fps, faultiness), Settings.load())
+    return frames, true_boxes(life, np.array([frame.time_s for frame in frames]))
+
+
+def agreement(frames: Sequence[Frame], truth: Floats) -> NDArray[np.int64]:
+    """(highest track id + 1, animals): in how many frames each track lies on each animal."""
+    highest = max(frame.track_ids.max(initial=0) for frame in frames)
+    counts = np.zeros((highest + 1, truth.shape[1]), np.int64)
+    for frame, boxes in zip(frames, truth, strict=True):
+        counts[frame.track_ids] += overlap(frame.boxes, boxes) >= SAME_ANIMAL_IOU
+    return counts
+
+
+def idf1(frames: Sequence[Frame], truth: Floats) -> float:
+    """The share of boxes, true and tracked, that agree under the best one-to-one naming."""
+    counts = agreement(frames, truth)
+    agreed = counts[match(-counts.astype(float), 0)].sum()
+    return float(2 * agreed / (sum(len(frame.scores) for frame in frames) + truth[..., 0].size))

@@ -1,0 +1,91 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable
+from typing import ClassVar as _ClassVar, Optional as _Optional
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Pen(_message.Message):
+    __slots__ = ("name", "head_count", "ad_lib")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    HEAD_COUNT_FIELD_NUMBER: _ClassVar[int]
+    AD_LIB_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    head_count: int
+    ad_lib: bool
+    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., ad_lib: _Optional[bool] = ...) -> None: ...
+
+class Run(_message.Message):
+    __slots__ = ("id", "camera_id", "width", "height")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    camera_id: str
+    width: int
+    height: int
+    def __init__(self, id: _Optional[str] = ..., camera_id: _Optional[str] = ..., width: _Optional[int] = ..., height: _Optional[int] = ...) -> None: ...
+
+class Model(_message.Message):
+    __slots__ = ("name", "version", "standing")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    STANDING_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    version: int
+    standing: str
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., standing: _Optional[str] = ...) -> None: ...
+
+class Frame(_message.Message):
+    __slots__ = ("index", "time_s", "start_s", "end_s", "view_moving", "inference_ms", "boxes", "scores", "activities", "fight_boxes", "track_ids", "moved_px")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    VIEW_MOVING_FIELD_NUMBER: _ClassVar[int]
+    INFERENCE_MS_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    ACTIVITIES_FIELD_NUMBER: _ClassVar[int]
+    FIGHT_BOXES_FIELD_NUMBER: _ClassVar[int]
+    TRACK_IDS_FIELD_NUMBER: _ClassVar[int]
+    MOVED_PX_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    time_s: float
+    start_s: float
+    end_s: float
+    view_moving: bool
+    inference_ms: float
+    boxes: _containers.RepeatedScalarFieldContainer[float]
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    activities: _containers.RepeatedScalarFieldContainer[float]
+    fight_boxes: _containers.RepeatedScalarFieldContainer[float]
+    track_ids: _containers.RepeatedScalarFieldContainer[int]
+    moved_px: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, index: _Optional[int] = ..., time_s: _Optional[float] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., view_moving: _Optional[bool] = ..., inference_ms: _Optional[float] = ..., boxes: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., fight_boxes: _Optional[_Iterable[float]] = ..., track_ids: _Optional[_Iterable[int]] = ..., moved_px: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Episode(_message.Message):
+    __slots__ = ("id", "start_s", "end_s", "track_a", "track_b", "confidence", "seen_in_picture", "peak_s", "box", "snapshot")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    TRACK_A_FIELD_NUMBER: _ClassVar[int]
+    TRACK_B_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    SEEN_IN_PICTURE_FIELD_NUMBER: _ClassVar[int]
+    PEAK_S_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    start_s: float
+    end_s: float
+    track_a: int
+    track_b: int
+    confidence: float
+    seen_in_picture: bool
+    peak_s: float
+    box: _containers.RepeatedScalarFieldContainer[float]
+    snapshot: bytes
+    def __init__(self, id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., track_a: _Optional[int] = ..., track_b: _Optional[int] = ..., confidence: _Optional[float] = ..., seen_in_picture: _Optional[bool] = ..., peak_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., snapshot: _Optional[bytes] = ...) -> None: ...

@@ -1,0 +1,146 @@
+"""One video file, decoded with timestamps that only go forward."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import av
+import av.error
+import av.stream
+from av.container import InputContainer
+
+from penwatch.errors import PenwatchError
+
+# Playlists and the like are left out: they can point FFmpeg at other files and at the network.
+FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,dhav,h264,hevc,mjpeg"
+MOST_PIXELS = 8192 * 4320
+FALLBACK_FPS = 25
+CLOCK_RESET_S = 1.0
+
+
+@dataclass(frozen=True)
+class Decoded:
+    time_s: float
+    frame: av.VideoFrame
+
+
+class VideoFile:
+    """Once `frames` has ended, `end_s`, `cut_off` and `damaged_frames` say how it went."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.name = name
+        self._path = path
+        self._container = _open(path, name)
+        streams = [
+            stream
+            for stream in self._container.streams.video
+            if stream.codec_context and not stream.disposition & av.stream.Disposition.attached_pic
+        ]
+        if not streams:
+            self._container.close()
+            raise PenwatchError(f"{name} holds no video stream that can be decoded")
+        self._stream = stream = max(streams, key=lambda s: s.width * s.height)
+        if stream.width * stream.height > MOST_PIXELS:
+            self._container.close()
+            raise PenwatchError(f"{name} is {stream.width}x{stream.height}; the limit is 8192x4320")
+        self.frame_s = float(1 / (stream.average_rate or stream.guessed_rate or FALLBACK_FPS))
+        self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self.created = self._container.metadata.get("creation_time")
+        self.clock_s = (self._container.start_time or 0) / av.time_base
+        self.duration_s = self._declared_duration_s()
+        self.end_s, self.cut_off, self.damaged_frames = 0.0, False, 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    def frames(self) -> Iterator[Decoded]:
+        """Times count from the first frame. A clock that steps back is carried on from there."""
+        last_s, shift_s, step_s = None, 0.0, self.frame_s
+        for frame in self._decode():
+            if last_s is None:
+                time_s, shift_s = 0.0, -(frame.time or 0)
+            elif frame.pts is None:
+                time_s = last_s + self.frame_s
+            elif (time_s := frame.time + shift_s) <= last_s:
+                if last_s - time_s > CLOCK_RESET_S:
+                    shift_s += last_s + step_s - time_s
+                time_s = last_s + step_s
+            else:
+                step_s = min(time_s - last_s, self.frame_s)
+            last_s, self.end_s = time_s, time_s + self.frame_s
+            yield Decoded(time_s, frame)
+        if last_s is None:
+            raise PenwatchError(f"{self.name} holds no frame that can be decoded")
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        stream = self._stream
+        # Threads pay only for large pictures; on small ones they take time from the detector.
+        stream.thread_type = "AUTO"
+        stream.codec_context.thread_count = 0 if stream.width * stream.height > 1280 * 720 else 1
+        packets, since_damage, read_s = 0, None, 0.0
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None:
+                    read_s = max(
+                        read_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                    )
+                if packet.stream is not stream:
+                    continue
+                packets += packet.size > 0
+                try:
+                    frames = stream.decode(packet)
+                    damaged = packet.is_corrupt or any(frame.is_corrupt for frame in frames)
+                except av.error.FFmpegError:
+                    frames, damaged = [], True
+                self.damaged_frames += damaged
+                since_damage = packets if damaged else since_damage
+                yield from frames
+        except av.error.FFmpegError:
+            self.cut_off = True
+        ends_damaged = since_damage is not None and packets - since_damage < 2
+        self.cut_off |= ends_damaged or self._ends_early(packets, read_s - self.clock_s)
+        self.damaged_frames -= ends_damaged
+
+    def _declared_duration_s(self) -> float:
+        stream = self._stream
+        if stream.duration and stream.time_base:
+            return float(stream.duration * stream.time_base)
+        return (self._container.duration or 0) / av.time_base
+
+    def _ends_early(self, packets: int, read_s: float) -> bool:
+        """Whether less was read than the container promised, in the way that each one promises."""
+        slack_s = max(0.25, 2 * self.frame_s)
+        match self._container.format.name.partition(",")[0]:
+            case "mov":
+                return packets < self._stream.frames and read_s < self.duration_s - slack_s
+            case "matroska" | "flv":
+                return read_s + self.clock_s < self.duration_s - slack_s
+            case "avi":
+                # Dropped frames count in an AVI's header, so its length is the surer sign.
+                with self._path.open("rb") as file:
+                    return int.from_bytes(file.read(8)[4:], "little") > self._container.size
+            case "mpegts":
+                return all(self._container.size % size for size in (188, 192, 204))
+        return False
+
+
+def _open(path: Path, name: str) -> InputContainer:
+    if not path.is_file():
+        raise PenwatchError(f"{name} does not exist, or is not a file")
+    with path.open("rb") as file:
+        head = file.read(12)
+    if not head:
+        raise PenwatchError(f"{name} is empty")
+    options = {"protocol_whitelist": "file", "format_whitelist": FORMATS}
+    try:
+        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+    except av.error.FFmpegError as error:
+        if head[4:8] == b"ftyp":
+            reason = "is an MP4 without its index: it was cut off before that was written"
+        else:
+            reason = "is not a video in a format that Penwatch reads"
+        raise PenwatchError(f"{name} {reason}") from error

@@ -1,0 +1,1 @@
+"""Tracks and episodes in; time budgets, flags and a pen score out."""

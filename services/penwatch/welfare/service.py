@@ -1,0 +1,69 @@
+"""The welfare service: Record only adds up, and GetReport does the judging."""
+
+import math
+
+from penwatch.errors import PenwatchError
+from penwatch.frames import read_frames
+from penwatch.storage.rows import Minutes
+from penwatch.storage.store import Store
+from penwatch.v1.welfare_pb2 import (
+    GetReportRequest,
+    GetReportResponse,
+    RecordRequest,
+    RecordResponse,
+)
+from penwatch.welfare.assessment import assess
+from penwatch.welfare.tally import pieces_by_minute, tally
+from penwatch.welfare.tree import load_tree
+
+SNAPSHOTS_IN_A_REPORT = 36
+
+
+class WelfareService:
+    def __init__(self, store: Store) -> None:
+        self._store, self._tree = store, load_tree()
+
+    def record(self, request: RecordRequest) -> RecordResponse:
+        run = request.run
+        if not (run.id and run.camera_id and run.width and run.height):
+            raise PenwatchError("a run needs an id, a camera_id, a width and a height")
+        for episode in request.episodes:
+            numbers = [
+                *episode.box,
+                episode.start_s,
+                episode.end_s,
+                episode.peak_s,
+                episode.confidence,
+            ]
+            if len(episode.box) != 4 or not all(map(math.isfinite, numbers)):
+                raise PenwatchError(
+                    f"episode {episode.id} needs a box of four values, and finite numbers"
+                )
+        pieces = pieces_by_minute(read_frames(request.frames, tracked=True))
+        repeated = set()
+
+        def new_part(minute: int, covered_bits: int) -> Minutes:
+            repeated.update(
+                (minute, p.second) for p in pieces[minute] if covered_bits >> p.second & 1
+            )
+            return tally(
+                run, minute, [p for p in pieces[minute] if (minute, p.second) not in repeated]
+            )
+
+        self._store.add(run, pieces, new_part, request.episodes)
+        return RecordResponse(repeated_seconds=len(repeated))
+
+    def get_report(self, request: GetReportRequest) -> GetReportResponse:
+        camera_id, start_s, end_s = request.camera_id, request.start_s, request.end_s
+        if not 0 <= start_s < end_s < 1e11:
+            raise PenwatchError(f"a report needs 0 <= start_s < end_s, not {start_s} and {end_s}")
+        first, last = math.floor(start_s / 60), math.ceil(end_s / 60) - 1
+        minutes = self._store.minutes(camera_id, first, last)
+        episodes = self._store.episodes(camera_id, 60 * first, 60 * last + 60)
+        for run_id, episode in sorted(episodes, key=lambda pair: -pair[1].confidence)[
+            :SNAPSHOTS_IN_A_REPORT
+        ]:
+            episode.snapshot = self._store.snapshot(camera_id, run_id, episode.id)
+        return GetReportResponse(
+            report=assess(minutes, episodes, request.pen, 60 * first, end_s, self._tree)
+        )
