@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +34,11 @@ class Frame:
     moved_px: Floats = field(default_factory=lambda: np.zeros(0))
 
     def to_message(self) -> common_pb2.Frame:
-        return common_pb2.Frame(
-            **{
-                name: value.ravel().tolist() if isinstance(value, np.ndarray) else value
-                for name, value in vars(self).items()
-            }
-        )
+        fields: dict[str, Any] = {
+            name: value.ravel().tolist() if isinstance(value, np.ndarray) else value
+            for name, value in vars(self).items()
+        }
+        return common_pb2.Frame(**fields)
 
 
 def read_frames(messages: Iterable[common_pb2.Frame], *, tracked: bool) -> list[Frame]:

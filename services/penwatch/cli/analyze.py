@@ -121,12 +121,14 @@ def _closing_lines(summary: dict[str, Any], elapsed_s: float) -> list[str]:
         if a["verdict"] == "abnormal"
     ]
     fights = [
-        f"Fight at {clock(e['start_s'])} to {clock(e['end_s'])}: animals {e['track_a']} and {e['track_b']}."
+        f"Fight at {clock(e['start_s'])} to {clock(e['end_s'])}:"
+        f" animals {e['track_a']} and {e['track_b']}."
         for e in summary["episodes"]
     ]
     lines = [
         f"Analysed {clock(video['observed_s'])} of video in {elapsed_s:.1f} s.",
-        f"Head count {summary['head_count']}{estimated}, tracks {len(summary['animals'])}, coverage {summary['coverage']:.0%}.",
+        f"Head count {summary['head_count']}{estimated}, tracks {len(summary['animals'])},"
+        f" coverage {summary['coverage']:.0%}.",
         f"Pen score: {verdict}.",
     ]
     for group in (

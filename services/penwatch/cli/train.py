@@ -39,7 +39,7 @@ def starter(
 
 
 @app.command()
-def sequence(out: Repository, pens: Pens = 400) -> None:
+def sequence(out: Repository, pens: Pens = 200) -> None:
     """Train the aggression LSTM."""
     from penwatch.training.fit_sequence import train_sequence
 
@@ -47,7 +47,7 @@ def sequence(out: Repository, pens: Pens = 400) -> None:
 
 
 @app.command()
-def welfare(out: JsonFile, pens: Pens = 200) -> None:
+def welfare(out: JsonFile, pens: Pens = 120) -> None:
     """Grow the welfare decision tree."""
     from penwatch.training.fit_tree import train_tree
 
@@ -70,6 +70,5 @@ def export(
 ) -> None:
     """Write a trained detector as ONNX, after checking it against torch."""
     from penwatch.training.export import export_detector
-    from penwatch.training.fit_detector import load_detector
 
-    say(f"Wrote {export_detector(load_detector(checkpoint), out)}")
+    say(f"Wrote {export_detector(checkpoint, out)}")

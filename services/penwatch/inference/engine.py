@@ -16,6 +16,8 @@ sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
 SHAPES_KEPT = 8
+# OpenVINO's bindings initialise on first use, and deadlock if two threads get there together.
+_SET_UP = threading.Lock()
 
 
 class Engine:
@@ -41,11 +43,14 @@ class Engine:
         ):
             self._settings["INFERENCE_PRECISION_HINT"] = "f32"
         self._compiled = lru_cache(SHAPES_KEPT)(self._compile)
-        self._lock = threading.Lock()
+        self._has_run = False
 
     def infer(self, batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        with self._lock:
+        with _SET_UP:
             compiled, idle = self._compiled(batch.shape if self._steady_shape else None)
+            if not self._has_run:
+                compiled.create_infer_request().infer([batch], share_inputs=True)
+                self._has_run = True
             request = idle.pop() if idle else compiled.create_infer_request()
         results = request.infer([batch], share_inputs=True)
         idle.append(request)

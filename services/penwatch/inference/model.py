@@ -8,7 +8,6 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from penwatch.errors import PenwatchError
-from penwatch.v1 import common_pb2
 
 DETECTOR, SEQUENCE_MODEL = "ghost_yolo", "aggression_lstm"
 MANIFEST_FORMAT = 1
@@ -44,11 +43,13 @@ class Manifest:
             raise PenwatchError(f"{origin} was written by a newer Penwatch")
         return manifest
 
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """The fields of the Model message that goes with this model's results."""
+        return {"name": self.name, "version": self.version, "standing": self.standing}
+
     def to_json(self, indent: int | None = None) -> str:
         return json.dumps(asdict(self), indent=indent)
-
-    def to_message(self) -> common_pb2.Model:
-        return common_pb2.Model(name=self.name, version=self.version, standing=self.standing)
 
 
 class Model(Protocol):

@@ -54,7 +54,7 @@ def choose(frames: Iterable[SourceFrame], every_frame: bool) -> Iterator[Chosen]
             border_s = second if second > held.time_s else frame.time_s
             yield Chosen(held, start_s, border_s)
             held, start_s = frame, border_s
-        reached_s = min(frame.time_s + frame.duration_s, math.floor(held.time_s) + 1)
+        reached_s = min(frame.time_s + frame.duration_s, math.floor(held.time_s + LONGEST_HOLD_S))
     if held is not None:
         yield Chosen(held, start_s, reached_s)
 
@@ -64,7 +64,7 @@ def _slot(time_s: float) -> int:
 
 
 class Watcher:
-    """Turns chosen frames into looks, in order. Blank pictures are dropped, and their time summed."""
+    """Turns chosen frames into looks, in order. Blank pictures only add to `blank_s`."""
 
     def __init__(self, detector: Detector, first: SourceFrame) -> None:
         self.blank_s = 0.0

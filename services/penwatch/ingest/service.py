@@ -49,7 +49,7 @@ class IngestService:
             watcher.looks(choose(chain([first], frames), options.every_frame)), album
         )
 
-        analysis = ingest_pb2.Analysis(run=run, models=[self._detector.manifest.to_message()])
+        analysis = ingest_pb2.Analysis(run=run, models=[self._detector.manifest.provenance])
         for step in run_pipeline(run, options.pen, batches, self._stages, album.snapshot):
             album.consider(step.frames)
             analysis.frames_analysed += len(step.frames)

@@ -6,6 +6,9 @@ return value says the same of the block's output. A dense convolution absorbs an
 weights, so no shuffle is left to run.
 """
 
+from collections.abc import Iterable
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -90,7 +93,7 @@ class CsGhostConv(GhostConv):
 
 class Chain(nn.Sequential):
     def fold(self, order: Tensor) -> Tensor:
-        for block in self:
+        for block in cast(Iterable[Chain], self):
             order = block.fold(order)
         return order
 
@@ -116,10 +119,10 @@ class C3(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, depth: int, *, inverted: bool) -> None:
         super().__init__()
-        self.half_width = outputs // 2
+        half_width = outputs // 2
         bottleneck = inverted_ghost_bottleneck if inverted else ghost_bottleneck
-        self.main, self.bypass = Conv(inputs, self.half_width), Conv(inputs, self.half_width)
-        self.bottlenecks = nn.ModuleList(bottleneck(self.half_width) for _ in range(depth))
+        self.main, self.bypass = Conv(inputs, half_width), Conv(inputs, half_width)
+        self.bottlenecks = Chain(*(bottleneck(half_width) for _ in range(depth)))
         self.join = Conv(outputs, outputs)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -132,8 +135,7 @@ class C3(nn.Module):
         # Each bottleneck ends in the same shuffle, so the whole residual stream takes its order.
         stream = self.main.fold(order).view(-1, 2).T.flatten()
         self.main.reorder_outputs(stream)
-        for bottleneck in self.bottlenecks:
-            bottleneck.fold(stream)
+        self.bottlenecks.fold(stream)
         return self.join.fold(side_by_side(stream, self.bypass.fold(order)))
 
 

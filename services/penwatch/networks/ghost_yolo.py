@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -89,7 +89,7 @@ class GhostYolo(nn.Module):
         backbone = []
         order = torch.arange(self.stem.conv.out_channels)
         for stage in self.stages:
-            backbone.append(order := stage.fold(order))
+            backbone.append(order := cast(Chain, stage).fold(order))
         coarse = self.narrow_coarse.fold(self.pool.fold(order))
         middle = self.narrow_middle.fold(
             self.down_to_middle.fold(side_by_side(coarse, backbone[1]))

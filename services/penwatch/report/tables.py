@@ -28,7 +28,10 @@ ANIMAL_COLUMNS = (
     "track_id,seen_s,standing_s,lying_s,eating_s,standing_share,lying_share,eating_share,"
     "distance_px,distance_body_lengths,fights,verdict,reason"
 )
-EPISODE_COLUMNS = "episode,start_s,end_s,track_a,track_b,confidence,seen_in_picture,peak_s,x_min,y_min,x_max,y_max,timestamp"
+EPISODE_COLUMNS = (
+    "episode,start_s,end_s,track_a,track_b,confidence,seen_in_picture,"
+    "peak_s,x_min,y_min,x_max,y_max,timestamp"
+)
 _NUMBERS = ",".join(["%.3f"] + ["%.1f"] * 7)
 
 

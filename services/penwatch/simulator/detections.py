@@ -1,4 +1,4 @@
-"""What a faulty detector would report of a pen, without drawing it: for long spans and many pens."""
+"""What a faulty detector would report of a pen, without drawing it, for long spans."""
 
 from collections.abc import Iterator
 

@@ -1,6 +1,6 @@
 """Running a pen through time: who does what, and the record of it that is the truth."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,27 +108,32 @@ class _Director:
     def _pauses(self, per_hour: float) -> Iterator[Script]:
         share = self._world.rng.random()
         while per_hour > 0:
-            yield wait(share * self._world.rng.gamma(3, 1200 / per_hour))
+            yield wait(share * self._world.rng.uniform(0.3, 1.7) * 3600 / per_hour)
             share = 1
 
     def _now_and_then(self, kind: str, encounter: encounters.Encounter, per_hour: float) -> Script:
-        world = self._world
         for pause in self._pauses(per_hour):
             yield from pause
-            while (pair := self._choose_pair()) is None:
-                yield from wait(2)
-            for animal in pair:
-                del self._lives[animal]
-                world.flock.gaze[animal] = 0
-            start_s = None
-            for counts in encounter(world, *pair):
-                if counts:
-                    start_s = world.time_s if start_s is None else start_s
-                    self.events[start_s, pair[0]] = Event(
-                        kind, start_s, world.time_s + STEP_S, pair
-                    )
-                yield
-            self._lives |= {animal: daily_life(world, animal) for animal in pair}
+            while not (
+                (pair := self._choose_pair()) and (yield from self._play(kind, encounter, pair))
+            ):
+                yield from wait(5)
+
+    def _play(
+        self, kind: str, encounter: encounters.Encounter, pair: tuple[int, int]
+    ) -> Generator[None, None, bool]:
+        """Returns whether it came off: others may have been in the way."""
+        world, start_s = self._world, None
+        for animal in pair:
+            del self._lives[animal]
+            world.flock.gaze[animal] = 0
+        for counts in encounter(world, *pair):
+            if counts:
+                start_s = world.time_s if start_s is None else start_s
+                self.events[start_s, pair[0]] = Event(kind, start_s, world.time_s + STEP_S, pair)
+            yield
+        self._lives |= {animal: daily_life(world, animal) for animal in pair}
+        return start_s is not None
 
     def _choose_pair(self) -> tuple[int, int] | None:
         flock = self._world.flock
@@ -150,7 +155,7 @@ class _Director:
             seconds = abs(leaving - entry) / (rng.uniform(1, 1.8) if kind == "dog" else 0.8)
             visit = Visit(kind, world.time_s, world.time_s + seconds, entry, leaving)
             self.visits.append(visit)
-            alarm_m, scared = 3 if kind == "dog" else 1.7, set()
+            alarm_m, scared = 3 if kind == "dog" else 1.7, set[int]()
             for _ in wait(seconds):
                 threat = visit.position(world.time_s)
                 near = np.flatnonzero(np.abs(world.flock.position - threat) < alarm_m).tolist()

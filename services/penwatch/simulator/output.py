@@ -72,7 +72,8 @@ def _pictures(
         for animal, (x, y, width, height) in enumerate(rectangles):
             visibility = shot.visibility[animal]
             truth.write(
-                f"{number},{animal + 1},{x},{y},{width},{height},1,1,{visibility:.2f},{activities[animal]}\n"
+                f"{number},{animal + 1},{x},{y},{width},{height},1,1,"
+                f"{visibility:.2f},{activities[animal]}\n"
             )
         advance(time_s)
         yield time_s, shot.pixels

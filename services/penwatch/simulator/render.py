@@ -77,7 +77,7 @@ class Renderer:
         return Shot(self._through_the_sensor(pixels, time_s), boxes, visibility)
 
     def _draw_sheep(self, animal: int, rounded: tuple[int, ...]) -> Sprite | None:
-        x, y, heading, lowered, drop, turn, stride, pace = (rounded * POSE_STEPS).tolist()
+        x, y, heading, lowered, drop, turn, stride, pace = (POSE_STEPS * rounded).tolist()
         look, limp = self._looks[animal], self._life.lameness[animal]
         parts = figures.sheep(look.girth, lowered, drop, turn, stride, min(0.4 * pace, 0.16), limp)
         size = self._life.sizes[animal]

@@ -89,12 +89,14 @@ def _stroll(world: World, animal: int) -> Script:
 
 
 def _rest(world: World, animal: int, seconds: float) -> Script:
-    flock = world.flock
+    flock, was_out = world.flock, world.feed_is_out
     spots = flock.layout.spots(world.rng, 6, 0.55)
     room = np.abs(spots[:, None] - np.delete(flock.position, animal)).min(1)
     yield from go(world, animal, Intent(spots[np.abs(room - 1.1).argmin()], 0.45), 15)
     flock.intend(animal, Intent())
     yield from wait(1.5)
+    if world.feed_is_out > was_out:
+        return
     flock.intend(animal, Intent(activity=LYING, head_drop=world.rng.choice([0, 0.1, 0.5])))
     yield from _look_about(world, animal, seconds, 1.2)
 
@@ -103,7 +105,7 @@ def _eat(world: World, animal: int, seconds: float) -> Script:
     flock, rng = world.flock, world.rng
     places = flock.layout.places
     free = [place for place in range(len(places)) if place not in world.claimed_places]
-    place = min(free, key=lambda index: abs(places[index] - flock.position[animal]))
+    place = free[(np.abs(places[free] - flock.position[animal]) + rng.random(len(free))).argmin()]
     inward = 1j if places[place].imag == 0 else -1j
     stand_at = places[place] + inward * (0.2 + 0.52 * flock.sizes[animal])
     facing = float(np.angle(-inward)) + rng.uniform(-0.2, 0.2)

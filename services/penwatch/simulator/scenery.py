@@ -40,20 +40,20 @@ def build_scenery(scenario: Scenario, layout: Layout, camera: Camera) -> Scenery
     depth = origin[2] / np.maximum(-rays[..., 2], 0.02)
     on_floor = (origin[:2] + rays[..., :2] * depth[..., None]) * TEXTURE_PX_PER_M
     texture = cv2.GaussianBlur(_floor_texture(scenario.floor, rng), (3, 3), 0.7)
-    pixels = cv2.remap(texture, on_floor, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+    pixels = cv2.remap(texture, on_floor, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     grain = 1 + 0.07 * _clouds(rng, camera.size, 90) + 0.05 * _clouds(rng, camera.size, 12)
     for low, high, colour in _blocks(layout, rng):
         corners = camera.project(np.array(list(product(*zip(low, high, strict=True)))))
         region = camera.region(np.r_[corners.min(0), corners.max(0)])
         steps = np.moveaxis(rays[region], 2, 0) + np.float32(1e-9)
-        ends = [(np.float32(end) - origin)[:, None, None] / steps for end in (low, high)]
+        ends = [(np.array(end, np.float32) - origin)[:, None, None] / steps for end in (low, high)]
         entries = np.minimum(*ends, order="C")
         entry = entries.max(0)
         hit = (entry < np.maximum(*ends, order="C").min(0)) & (entry > 0) & (entry < depth[region])
         lit = (0.55 + 0.5 * np.abs(sun))[entries[:, hit].argmax(0)] * grain[region][hit]
         pixels[region][hit] = np.clip(lit[:, None] * colour, 0, 255)
         depth[region][hit] = entry[hit]
-    return Scenery(pixels, depth, rays, sun, rng.uniform(0.25, 0.55))
+    return Scenery(np.asarray(pixels, np.uint8), depth, rays, sun, rng.uniform(0.25, 0.55))
 
 
 def _clouds(rng: np.random.Generator, size: tuple[int, int], cells: int) -> NDArray[np.float32]:
@@ -67,7 +67,7 @@ def _floor_texture(floor: Floor, rng: np.random.Generator) -> NDArray[np.uint8]:
     texture = np.full((*size, 3), ground, np.uint8)
     if floor is Floor.SLATS:
         texture[:, np.arange(TEXTURE_PX) % rng.integers(9, 18) < 2] //= 4
-        texture = np.ascontiguousarray(np.rot90(texture, rng.integers(2)))
+        texture = np.ascontiguousarray(np.rot90(texture, int(rng.integers(2))))
     for brightness in (0.55, 0.8, 1, 1.15):
         starts = rng.integers(0, TEXTURE_PX, (stalks // 4, 1, 2))
         lines = np.concatenate([starts, starts + rng.normal(0, 9, starts.shape)], axis=1)

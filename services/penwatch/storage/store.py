@@ -17,9 +17,7 @@ from penwatch.storage.rows import ANIMAL_MINUTE, HEAT_GRID, PEN_MINUTE, Minutes
 from penwatch.v1.common_pb2 import Episode, Run
 
 CORNERS = ("x_min", "y_min", "x_max", "y_max")
-EPISODE_FIELDS = [
-    name for name in tables.episodes.c.keys() if name in Episode.DESCRIPTOR.fields_by_name
-]
+EPISODE_FIELDS = [c.name for c in tables.episodes.c if c.name in Episode.DESCRIPTOR.fields_by_name]
 
 
 def _upsert(table: Table, *, add: bool) -> Insert:
@@ -63,7 +61,7 @@ class Store:
         tally: Callable[[int, int], Minutes],
         episodes: Sequence[Episode],
     ) -> None:
-        """One transaction. `tally(minute, covered_bits)` gives what that minute's other seconds add."""
+        """One transaction. `tally(minute, covered_bits)` gives what the other seconds add."""
         with self._engine.begin() as connection:
             for minute in minutes:
                 key = {"camera_id": run.camera_id, "minute": minute}
@@ -153,5 +151,5 @@ def _dicts(rows: NDArray[Any], run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def _unpack(heat: bytes) -> NDArray[np.float32]:
-    return np.frombuffer(zlib.decompress(heat), "<f4").reshape(HEAT_GRID)
+def _unpack(heat: bytes) -> NDArray[np.float64]:
+    return np.frombuffer(zlib.decompress(heat), "<f4").reshape(HEAT_GRID).astype(float)

@@ -32,6 +32,8 @@ ACTIVITY_MEMORY_S = 0.6
 STEP_BODY_LENGTHS = 0.25
 WALKING_BODY_LENGTHS_PER_S = 0.4
 WEAK_BOX_IOU = 0.4
+NESTED_SHARE = 0.85
+SURE_SCORE = 0.65
 # How long it takes to accept one more animal, without and with a full head count.
 NEWCOMER_S, SURPLUS_S = 1.0, 6.0
 
@@ -59,7 +61,7 @@ class Tracker:
         box_of = np.full(len(self.tracks), -1)
         box_of[rows] = columns
         box_of = np.concatenate([box_of, self._start(frame, columns)])
-        self._confirm(box_of, fresh)
+        self._confirm(box_of, fresh & (np.append(frame.scores, 0)[box_of] >= SURE_SCORE))
 
         shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
         shown = shown[self.tracks["id"][shown].argsort()]
@@ -116,25 +118,30 @@ class Tracker:
         self.tracks[rows] = seen
 
     def _start(self, frame: Frame, taken: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Put each strong, unclaimed box on trial, unless it is just a part or a group of others."""
+        """Put each strong, unclaimed box on trial, unless it is nested with a stronger one."""
         free = frame.scores >= self.settings.start_score
         free[taken] = False
         columns = np.flatnonzero(free)
         if not len(columns):
             return columns
-        boxes, claimed = frame.boxes[columns], frame.boxes[taken]
-        covered = intersection(boxes, claimed).sum(1) / np.maximum(sizes(boxes).prod(1), 1)
-        columns = columns[(covered < 0.85) | (frame.scores[columns] > 0.7)]
+        areas, scores = sizes(frame.boxes).prod(1), frame.scores[columns]
+        shared = intersection(frame.boxes[columns], frame.boxes)
+        nested = shared > NESTED_SHARE * np.minimum(areas[columns, None], areas)
+        echoes = (nested & (frame.scores > scores[:, None])).any(1)
+        columns = columns[~echoes | (scores >= SURE_SCORE)]
         new = np.zeros(len(columns), TRACK)
         new["box"], new["activities"] = frame.boxes[columns], frame.activities[columns]
         new["anchor"], new["seen_s"] = centres(new["box"]), frame.time_s
         self.tracks = np.concatenate([self.tracks, new])
         return columns
 
-    def _confirm(self, box_of: NDArray[np.int64], fresh: bool) -> None:
-        """A track that passed its trial is a hidden animal come back, or failing that a new one."""
+    def _confirm(self, box_of: NDArray[np.int64], founders: NDArray[np.bool_]) -> None:
+        """A track that passed its trial is a hidden animal come back, or failing that a new one.
+
+        `founders`, plainly seen in the very first picture, need no trial.
+        """
         tracks = self.tracks
-        proven = (tracks["evidence_s"] > self.settings.confirm_s - 1e-6) | fresh
+        proven = (tracks["evidence_s"] > self.settings.confirm_s - 1e-6) | founders
         ready = np.flatnonzero((tracks["id"] == 0) & (box_of >= 0) & proven)
         if not len(ready):
             return
@@ -151,7 +158,7 @@ class Tracker:
 
         for row in np.delete(ready, columns):
             full = 0 < self.head_count <= known
-            needed_s = SURPLUS_S if full else 0 if fresh or self.head_count else NEWCOMER_S
+            needed_s = SURPLUS_S if full else 0 if founders[row] or self.head_count else NEWCOMER_S
             if tracks["evidence_s"][row] > needed_s - 1e-6:
                 self.last_id, known = self.last_id + 1, known + 1
                 tracks["id"][row] = self.last_id

@@ -11,8 +11,10 @@ from penwatch.networks.ghost_yolo import FIGHT_STRIDES, STRIDES
 
 CELLS_PER_BOX = 9
 BOX_WEIGHT = 4.0
-ACTIVITY_WEIGHT = 0.8
-FIGHT_WEIGHT = 0.3
+ACTIVITY_WEIGHT = 1.5
+FIGHT_WEIGHT = 0.2
+# Large animals are few in a batch, so the levels that find them count for more.
+LEVEL_WEIGHTS = {8: 1.0, 16: 1.6, 32: 3.0}
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ def detector_loss(
 ) -> dict[str, Tensor]:
     """The weighted parts of the loss; their sum is what training lowers."""
     parts = _head_loss(outputs[0], animals, STRIDES)
-    parts["fight"] = FIGHT_WEIGHT * sum(_head_loss(outputs[1], fights, FIGHT_STRIDES).values())
+    fight = _head_loss(outputs[1], fights, FIGHT_STRIDES)
+    parts["fight"] = FIGHT_WEIGHT * (fight["score"] + fight["box"])
     return parts
 
 
@@ -42,7 +45,10 @@ def _head_loss(output: Tensor, targets: Targets, strides: Sequence[int]) -> dict
         steps = [stride // STRIDES[0] for stride in strides]
         known = [targets.labelled[:, n // 2 :: n, n // 2 :: n].flatten(1) for n in steps]
         weight = torch.cat(known, dim=1).flatten().index_fill_(0, cells, 1)
-        total = quality.sum().clamp(min=len(output))
+        levels = [torch.full_like(k, LEVEL_WEIGHTS[s]) for k, s in zip(known, strides, strict=True)]
+        weight *= torch.cat(levels, dim=1).flatten()
+        quality = quality * weight[cells]
+        total = quality.sum().clamp(min=2 * len(output))
     chosen = rows[cells]
     scores = functional.binary_cross_entropy_with_logits(
         rows[:, 4], wanted, weight, reduction="sum"

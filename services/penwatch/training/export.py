@@ -1,6 +1,6 @@
 """Trained networks to ONNX, checked against torch and written as a new version of a model."""
 
-import copy
+import shutil
 import tempfile
 import warnings
 from dataclasses import replace
@@ -18,6 +18,7 @@ from penwatch.inference.model import DETECTOR, Manifest
 from penwatch.inference.repository import versions
 from penwatch.inference.triton import triton_config
 from penwatch.networks.ghost_yolo import GhostYolo
+from penwatch.training.fit_detector import load_detector
 
 DETECTOR_MANIFEST = Manifest(
     name=DETECTOR,
@@ -40,7 +41,7 @@ class _ServedDetector(nn.Module):
 
     def __init__(self, network: GhostYolo) -> None:
         super().__init__()
-        self.network = copy.deepcopy(network)
+        self.network = network
         self.network.stem.conv.weight.data /= 255
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
@@ -53,9 +54,13 @@ class _ServedDetector(nn.Module):
         )
 
 
-def export_detector(network: GhostYolo, repository: Path) -> Path:
+def export_detector(checkpoint: Path, repository: Path) -> Path:
+    """The checkpoint is kept beside the graph, so that training can go on from it."""
     pictures = torch.randint(256, (2, 96, 160, 3), dtype=torch.uint8)
-    return export(_ServedDetector(network), pictures, DETECTOR_MANIFEST, repository)
+    network = _ServedDetector(load_detector(checkpoint))
+    version = export(network, pictures, DETECTOR_MANIFEST, repository)
+    shutil.copyfile(checkpoint, version / "detector.safetensors")
+    return version
 
 
 def export(network: nn.Module, example: Tensor, manifest: Manifest, repository: Path) -> Path:

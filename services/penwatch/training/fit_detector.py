@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_model, save_file
 from torch import Tensor, nn
 
+from penwatch.errors import PenwatchError
 from penwatch.networks.ghost_yolo import GhostYolo, Shape
 from penwatch.training.detection_loss import detector_loss
 from penwatch.training.mosaic import Mosaics, vary_light
@@ -24,7 +25,7 @@ class Schedule:
     """The rate holds until `cool_down` of the minutes are left, and then falls to nearly zero."""
 
     minutes: float
-    batch: int = 24
+    batch: int
     rate: float = 2.5e-3
     weight_decay: float = 0.05
     cool_down: float = 0.45
@@ -32,7 +33,10 @@ class Schedule:
 
 def load_detector(checkpoint: Path) -> GhostYolo:
     model = GhostYolo(Shape()).fold_shuffles()
-    load_model(model, checkpoint)
+    try:
+        load_model(model, checkpoint)
+    except (SafetensorError, RuntimeError) as error:
+        raise PenwatchError(f"{checkpoint} is not a Ghost-YOLO checkpoint") from error
     return model.eval()
 
 
@@ -100,7 +104,7 @@ class _Optimiser:
         ]
         self._matrices = [_as_matrix(weight.detach()) for weight in self._dense]
         rest = [p for p in model.parameters() if all(p is not weight for weight in self._dense)]
-        self._optimisers = (
+        self._optimisers: tuple[torch.optim.Optimizer, ...] = (
             torch.optim.Muon(
                 self._matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"
             ),

@@ -107,7 +107,6 @@ def train_sequence(repository: Path, pens: int, report: Callable[[str], None]) -
             schedule.step()
         with torch.inference_mode():
             scores = network(check_windows.flatten(0, 1)).sigmoid().view(-1, 2).mean(1)
-        report(
-            f"epoch {epoch}: average precision {average_precision_score(check_labels, scores):.3f} on other pens"
-        )
+        precision = average_precision_score(check_labels, scores)
+        report(f"epoch {epoch}: average precision {precision:.3f} on other pens")
     return export(_Served(network), windows[:6, 0], MANIFEST, repository)

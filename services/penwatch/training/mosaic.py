@@ -93,7 +93,7 @@ class Mosaics:
                     continue
                 example, pixels, scale, shift = self._cut(width, height)
                 h, w = pixels.shape[:2]
-                left, top = x + rng.integers(2) * (width - w), y + rng.integers(2) * (height - h)
+                left, top = x + rng.choice(2) * (width - w), y + rng.choice(2) * (height - h)
                 canvas[picture, top : top + h, left : left + w] = pixels
                 free.append((x + w * (left == x), y, width - w, height))
                 free.append((left, y + h * (top == y), w, height - h))
@@ -123,7 +123,9 @@ class Mosaics:
             box = rng.choice(example.boxes)
             focus = example.fights[0] if example.fights is not None and has_fight else box
             most = min(source.box_px[1], 1.1 * min(width, height))
-            wanted = np.exp(rng.uniform(np.log(min(source.box_px[0], 0.6 * most)), np.log(most)))
+            least = min(source.box_px[0], 0.6 * most)
+            # Leaning towards large, since a tile holds many small boxes but few large ones.
+            wanted = least * (most / least) ** np.sqrt(rng.random())
             zoom = min(wanted / np.sqrt((box[2:] - box[:2]).prod()), source.most_zoom)
             centre = (focus[:2] + focus[2:]) / 2
         else:

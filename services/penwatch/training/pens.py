@@ -52,7 +52,10 @@ def pen_pictures(seed: int) -> list[Example]:
     )
     life, rng = live(scenario), scenario.rng("pictures")
     renderer = Renderer(life)
-    spans = [(s.start_s, min(s.end_s, 90)) for s in (*life.events, *life.visits) if s.start_s < 90]
+    spans = [(e.start_s, e.end_s) for e in life.events] + [
+        (v.start_s, v.end_s) for v in life.visits
+    ]
+    spans = [(start_s, min(end_s, 90)) for start_s, end_s in spans if start_s < 90]
     times_s = [rng.uniform(*spans[i]) for i in rng.permutation(len(spans))[:4]] + [
         *rng.uniform(0, 90, 4)
     ]

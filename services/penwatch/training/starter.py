@@ -19,8 +19,8 @@ from penwatch.training.fit_detector import Schedule, fit_detector
 from penwatch.training.mosaic import Mosaics, Source
 from penwatch.training.pens import FIRST_TRAINING_SEED, in_parallel, pen_pictures, varied_scenario
 
-SIDE_PX = 320
-PENS, CROWDS, EMPTY_PENS = 420, 2000, 60
+SIDE_PX = 448
+PENS, CROWDS, EMPTY_PENS = 420, 1600, 60
 
 
 def train_starter(
@@ -38,7 +38,7 @@ def train_starter(
     report("Simulating pens and pasting crowds")
     sources = _sources(corpus, taught, rng)
     checkpoint = run / "detector.safetensors"
-    schedule = Schedule(minutes, batch=96 if device.type == "cuda" else 24)
+    schedule = Schedule(minutes, batch=64 if device.type == "cuda" else 12)
     # Unseeded, so that a resumed run does not repeat its batches.
     mosaics = Mosaics(sources, SIDE_PX, device, np.random.default_rng())
     fit_detector(mosaics, schedule, checkpoint, device, report)
@@ -80,17 +80,15 @@ def _sources(corpus: list[Example], taught: Path, rng: np.random.Generator) -> l
         scenario = varied_scenario(seed, 1)
         layout = Layout.of(scenario)
         backgrounds.append(build_scenery(scenario, layout, Camera.over(scenario, layout)).pixels)
-    crowds = [
-        paste_crowd(cutouts, chances / chances.sum(), backgrounds, rng) for _ in range(CROWDS)
-    ]
+    crowds = [paste_crowd(cutouts, chances, backgrounds, rng) for _ in range(CROWDS)]
 
     seeds = range(FIRST_TRAINING_SEED, FIRST_TRAINING_SEED + PENS)
     pens = [example for frames in in_parallel(pen_pictures, seeds) for example in frames]
     return [
-        Source(real, 0.5, (24, 300), [_worth(example) for example in real]),
-        Source(crowds, 0.17, (22, 220), [1] * len(crowds), most_zoom=1.4),
-        Source(pens, 0.21, (22, 110), [1] * len(pens), most_zoom=1.3),
-        Source(sheep_free, 0.12, (0, 0), [1] * len(sheep_free)),
+        Source(real, 0.6, (26, 480), [_worth(example) for example in real], most_zoom=2.8),
+        Source(crowds, 0.12, (30, 300), [1] * len(crowds), most_zoom=1.4),
+        Source(pens, 0.17, (22, 110), [1] * len(pens), most_zoom=1.3),
+        Source(sheep_free, 0.11, (0, 0), [1] * len(sheep_free)),
     ]
 
 

@@ -122,9 +122,9 @@ class VideoFile:
             case "avi":
                 # Dropped frames count in an AVI's header, so its length is the surer sign.
                 with self._path.open("rb") as file:
-                    return int.from_bytes(file.read(8)[4:], "little") > self._container.size
+                    return int.from_bytes(file.read(8)[4:], "little") > self._path.stat().st_size
             case "mpegts":
-                return all(self._container.size % size for size in (188, 192, 204))
+                return all(self._path.stat().st_size % size for size in (188, 192, 204))
         return False
 
 

@@ -12,7 +12,32 @@ from penwatch.video.file import VideoFile
 from penwatch.video.recording import Segment
 
 VIDEO_SUFFIXES = frozenset(
-    [".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".ps", ".flv", ".asf", ".wmv", ".dav", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"]
+    [
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".3gp",
+        ".mkv",
+        ".webm",
+        ".avi",
+        ".ts",
+        ".mts",
+        ".m2ts",
+        ".mpg",
+        ".mpeg",
+        ".ps",
+        ".flv",
+        ".asf",
+        ".wmv",
+        ".dav",
+        ".h264",
+        ".264",
+        ".h265",
+        ".265",
+        ".hevc",
+        ".mjpeg",
+        ".mjpg",
+    ]
 )
 _DATE_AND_TIME = re.compile(
     r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_ .T]{0,3}| at )"
@@ -97,7 +122,7 @@ def _starts_s(named: list[datetime | None], files: list[VideoFile]) -> list[floa
     by_name = [time.replace(tzinfo=UTC).timestamp() for time in named if time]
     if len(set(by_name)) == len(files):
         return by_name
-    if len(set(by_name)) > 1 and len(by_name) == len(files):
+    if len(by_name) == len(files):
         twins = [
             f.name for f, start in zip(files, by_name, strict=True) if by_name.count(start) > 1
         ]

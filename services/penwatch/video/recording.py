@@ -119,6 +119,6 @@ class Recording:
             self.notes.append(f"{file.name} has {file.damaged_frames} damaged frames.")
         if overlap_s > LONGEST_HOLD_S:
             self.notes.append(
-                f"The first {clock(overlap_s)} of {file.name} overlap the file before, and were left"
-                " out. Files from different cameras need a run each."
+                f"The first {clock(overlap_s)} of {file.name} overlap the file before, and were"
+                " left out. Files from different cameras need a run each."
             )

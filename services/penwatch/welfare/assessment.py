@@ -62,9 +62,10 @@ def assess(
     )
     if feedings:
         judge_animals(report.animals, minutes, roster, feedings, tree)
-    report.parts.extend(score.score_parts(minutes, feedings, report.animals, len(episodes)))
-    points = [part.score for part in report.parts if part.HasField("score")]
+    parts = score.score_parts(minutes, feedings, report.animals, len(episodes))
+    points = [part.score for part in parts if part.HasField("score")]
     if len(points) >= score.FEWEST_PARTS:
+        report.parts.extend(parts)
         report.score = round(fmean(points))
     else:
         report.no_score_reason = (

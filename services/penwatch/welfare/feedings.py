@@ -19,7 +19,7 @@ FEATURES = ("eating_vs_mates", "standing_over_mates", "lying_over_mates", "dista
 
 @dataclass(frozen=True)
 class Comparison:
-    """The animals that were seen enough in a feeding's first minutes. Mates' figures are medians."""
+    """The animals seen enough in a feeding's first minutes. Mates' figures are medians."""
 
     animals: NDArray[np.int64]  # (n,)
     shares: NDArray[np.float64]  # (n, 4): of each activity, then body lengths walked a minute

@@ -1,4 +1,4 @@
-"""The pen score: the mean of the parts that could be assessed. docs/welfare.md gives the formula."""
+"""The parts of the pen score, and when there is none. docs/welfare.md gives the formula."""
 
 from collections.abc import Sequence
 
@@ -25,11 +25,15 @@ def why_not_judgeable(report: Report, minutes: Minutes) -> str:
     if not animal_s:
         return "no animals were seen"
     if report.observed_s < LEAST_OBSERVED_S:
-        return f"{clock(report.observed_s)} of usable video, and a score needs {clock(LEAST_OBSERVED_S)}"
+        have, need = clock(report.observed_s), clock(LEAST_OBSERVED_S)
+        return f"there is {have} of usable video, and a score needs {need}"
     if report.head_count < FEWEST_ANIMALS:
         return f"a score needs at least {FEWEST_ANIMALS} animals"
     if report.visibility < LEAST_VISIBILITY:
-        return f"on average {report.visibility:.0%} of {report.head_count} animals were in view, and a score needs {LEAST_VISIBILITY:.0%}"
+        return (
+            f"on average {report.visibility:.0%} of {report.head_count} animals were in view,"
+            f" and a score needs {LEAST_VISIBILITY:.0%}"
+        )
     if minutes.pen["score_s"].sum() < LEAST_MEAN_SCORE * animal_s:
         return "the detector was unsure of what it saw"
     if minutes.pen["view_moving_s"].sum() > MOST_VIEW_MOVING * report.observed_s:
@@ -75,7 +79,7 @@ def _resting(minutes: Minutes, feedings: Sequence[range]) -> ScorePart:
     return ScorePart(
         name="resting",
         score=round((_points(lying, 0.1, 0.5) + _points(together, 0.05, 0.3)) / 2),
-        finding=f"outside feedings the animals lay {lying:.0%} of the time, and {together:.0%} together",
+        finding=f"outside feedings they lay {lying:.0%} of the time, and {together:.0%} together",
     )
 
 

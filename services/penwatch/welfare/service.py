@@ -40,7 +40,7 @@ class WelfareService:
                     f"episode {episode.id} needs a box of four values, and finite numbers"
                 )
         pieces = pieces_by_minute(read_frames(request.frames, tracked=True))
-        repeated = set()
+        repeated = set[tuple[int, int]]()
 
         def new_part(minute: int, covered_bits: int) -> Minutes:
             repeated.update(

@@ -1,0 +1,69 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTOS := $(wildcard protos/penwatch/v1/*.proto)
+# buf comes from conda-forge unless you name your own: make lint BUF=buf
+BUF ?= .stack/buf/bin/buf
+
+.PHONY: demo test test-stack test-install test-real lint protos triton bench
+
+demo: .venv/base
+	$(BIN)/penwatch simulate --out out/pen
+	$(BIN)/penwatch analyze out/pen/video.mp4 --out out/report
+
+test: .venv/dev
+	$(BIN)/pytest
+
+test-stack: .venv/dev .stack/triton/ready
+	$(BIN)/pytest -m stack
+
+test-install: .venv/dev
+	$(BIN)/pytest -m install
+
+# CLIPS is the folder of real clips that docs/accuracy.md lists.
+test-real: .venv/dev
+	PENWATCH_CLIPS="$(CLIPS)" $(BIN)/pytest -m real
+
+lint: .venv/dev $(filter .stack/%,$(BUF))
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BUF) lint protos
+
+protos: .venv/dev
+	$(BIN)/python -m grpc_tools.protoc -Iprotos \
+		--python_out=services --pyi_out=services --grpc_python_out=services $(PROTOS)
+
+triton: .venv/dev .stack/triton/ready
+	$(BIN)/python tests/stack/triton_server.py
+
+bench: .venv/dev .peer/ready
+	$(BIN)/python benchmarks/speed.py
+
+.venv/base: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Penwatch needs Python 3.11 or later")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: .venv/base
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+# The wheel holds a real tritonserver whose Python backend needs NumPy 1.
+.stack/triton/ready: .venv/base
+	$(PYTHON) -m venv .stack/triton
+	.stack/triton/bin/python -m pip install --quiet --no-deps nvidia-pytriton==0.7.0 'numpy<2' \
+		"$$($(BIN)/python -m pip freeze | grep '^openvino==')"
+	touch $@
+
+.stack/buf/bin/buf:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.stack/buf --channel conda-forge buf
+
+# Ultralytics is AGPL, so it lives in an environment of its own and is only ever timed.
+.peer/ready: benchmarks/peer-requirements.txt
+	$(PYTHON) -m venv .peer
+	.peer/bin/python -m pip install --quiet --requirement $<
+	.peer/bin/python -m pip install --quiet --no-deps ultralytics torchvision
+	.peer/bin/python -m pip uninstall --quiet --yes openvino-telemetry
+	touch $@

@@ -1,0 +1,83 @@
+import json
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from tritonclient.grpc import InferenceServerClient
+
+from penwatch.simulator.life import live
+from penwatch.simulator.render import Renderer
+from penwatch.simulator.scenario import Scenario
+from penwatch.video.pictures import encode_jpeg
+from stack.triton_server import free_port, triton_server
+from support import comparable_outputs, penwatch
+
+pytestmark = pytest.mark.stack
+
+
+@pytest.fixture(scope="module")
+def triton(tmp_path_factory):
+    with triton_server(tmp_path_factory.mktemp("triton"), free_port()) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pen")
+    penwatch("simulate", "--out", folder, "--seed", 1, "--seconds", 300, "--fights-per-hour", 50)
+    penwatch("analyze", folder / "video.mp4", "--out", folder)
+    tracks, episodes, summary = outputs = comparable_outputs(folder)
+    assert len(tracks) > 10_000
+    assert len(episodes) >= 2
+    assert summary["score"] is not None
+    return folder / "video.mp4", outputs
+
+
+@contextmanager
+def process(role, *options):
+    command = [sys.executable, "-m", "penwatch", "serve", role, "--listen", "127.0.0.1:0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+def inferences(url):
+    with InferenceServerClient(url) as client:
+        return {
+            model.name: model.inference_count
+            for model in client.get_inference_statistics().model_stats
+        }
+
+
+def test_four_processes_and_triton_give_the_embedded_tracks_and_episodes(
+    triton, embedded, tmp_path
+):
+    video, expected = embedded
+    before = inferences(triton)
+    with ExitStack() as stack:
+        tracking = stack.enter_context(process("tracking"))
+        sequence = stack.enter_context(process("sequence", "--triton", triton))
+        welfare = stack.enter_context(process("welfare", "--data", tmp_path / "data"))
+        others = ["--tracking", tracking, "--sequence", sequence, "--welfare", welfare]
+        ingest = stack.enter_context(process("ingest", "--triton", triton, *others))
+        penwatch("analyze", video, "--out", tmp_path, "--server", ingest)
+    assert comparable_outputs(tmp_path) == expected
+    after = inferences(triton)
+    assert after["ghost_yolo"] - before["ghost_yolo"] == 1500
+    assert after["aggression_lstm"] > before["aggression_lstm"]
+
+
+def test_one_process_and_triton_give_them_too(triton, embedded, tmp_path):
+    penwatch("analyze", embedded[0], "--out", tmp_path, "--triton", triton)
+    assert comparable_outputs(tmp_path) == embedded[1]
+
+
+def test_detect_runs_on_triton(triton, tmp_path):
+    shot = Renderer(live(Scenario(seconds=1, animals=4))).shot(0)
+    (tmp_path / "pen.jpg").write_bytes(encode_jpeg(shot.pixels))
+    penwatch("detect", tmp_path / "pen.jpg", "--out", tmp_path / "found.json", "--triton", triton)
+    assert len(json.loads((tmp_path / "found.json").read_text())["annotations"]) == 4

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from penwatch.activity import LYING, STANDING
+from penwatch.errors import PenwatchError
+from penwatch.tracking.service import TrackingService
+from penwatch.tracking.settings import Settings
+from penwatch.training.truth import track_all
+from penwatch.v1.tracking_pb2 import TrackingState, TrackRequest
+from support import frame_of
+
+
+def follow(places_at, seconds, head_count=0, fps=5, **more):
+    times_s = np.arange(seconds * fps) / fps
+    frames = [frame_of(t, places_at(t), fps=fps, **more) for t in times_s]
+    return track_all(frames, Settings.load(), head_count)
+
+
+def ids_of(frames):
+    return {track for frame in frames for track in frame.track_ids.tolist()}
+
+
+@pytest.mark.parametrize("fps", [2, 5, 25])
+def test_two_animals_that_pass_each_other_keep_their_ids(fps):
+    last = follow(lambda t: [(100 + 60 * t, 100), (700 - 60 * t, 115)], 10, fps=fps)[-1]
+    assert last.track_ids.tolist() == [1, 2]
+    assert last.boxes[0, 0] > last.boxes[1, 0]
+
+
+def test_a_hidden_animal_gets_its_id_back_somewhere_else():
+    frames = follow(
+        lambda t: [(100, 100)] + [(300, 300)] * int(t < 10) + [(600, 350)] * int(t > 40), 45
+    )
+    assert ids_of(frames) == set(frames[-1].track_ids) == {1, 2}
+
+
+def test_a_flicker_gets_no_id_but_a_newcomer_does():
+    frames = follow(
+        lambda t: [(100, 100)] + [(400, 100)] * int(t == 3) + [(100, 400)] * int(t > 6), 10
+    )
+    assert ids_of(frames[:30]) == {1}
+    assert ids_of(frames) == {1, 2}
+
+
+@pytest.mark.parametrize("head_count", [2, 3, 9])
+def test_a_wrong_head_count_loses_no_animal(head_count):
+    frames = follow(lambda t: [(100, 100), (300, 100), (500, 100)], 10, head_count)
+    assert frames[-1].track_ids.tolist() == [1, 2, 3]
+
+
+def test_ids_are_not_carried_across_a_long_gap():
+    frames = track_all([frame_of(t, (100, 100)) for t in (0, 0.2, 600, 600.2)], Settings.load())
+    assert [frame.track_ids.tolist() for frame in frames] == [[1], [1], [2], [2]]
+
+
+@pytest.mark.parametrize("activity", [STANDING, LYING])
+def test_a_trembling_box_walks_nowhere(activity):
+    rng = np.random.default_rng(0)
+    frames = follow(lambda t: rng.normal(200, 2.5, 2), 60, activities=activity)
+    assert sum(frame.moved_px.sum() for frame in frames) == 0
+
+
+@pytest.mark.parametrize("fps", [2, 5, 25])
+def test_distance_does_not_depend_on_the_frame_rate(fps):
+    frames = follow(lambda t: (100 + 50 * min(t, 20), 100), 22, fps=fps)
+    assert sum(frame.moved_px.sum() for frame in frames) == pytest.approx(1000, abs=26)
+
+
+def test_a_moving_camera_adds_no_distance():
+    frames = follow(lambda t: (100 + 50 * t, 100), 10, view_moving=True)
+    assert sum(frame.moved_px.sum() for frame in frames) == 0
+
+
+@given(
+    st.lists(
+        st.lists(st.tuples(st.integers(0, 400), st.integers(0, 200)), max_size=6),
+        min_size=1,
+        max_size=30,
+    ),
+    st.integers(0, 4),
+)
+def test_whatever_is_detected_each_box_and_each_id_is_used_once(scenes, head_count):
+    frames = [frame_of(n / 2, places) for n, places in enumerate(scenes)]
+    for frame, tracked in zip(frames, track_all(frames, Settings.load(), head_count), strict=True):
+        assert len(set(tracked.track_ids) - {0}) == len(tracked.boxes)
+        remaining = frame.boxes.tolist()
+        for box in tracked.boxes.tolist():
+            remaining.remove(box)
+
+
+def test_faulty_requests_are_refused_with_their_cause():
+    service, frame = TrackingService(), frame_of(1, (100, 100)).to_message()
+    with pytest.raises(PenwatchError, match="not later"):
+        service.track(TrackRequest(frames=[frame, frame]))
+    with pytest.raises(PenwatchError, match="start a new run"):
+        service.track(TrackRequest(state=TrackingState(id=[1])))
+    frame.boxes[0] = float("nan")
+    with pytest.raises(PenwatchError, match="boxes"):
+        service.track(TrackRequest(frames=[frame]))

@@ -1,0 +1,101 @@
+import sqlite3
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from hypothesis import given
+from hypothesis import strategies as st
+
+from penwatch.activity import LYING
+from penwatch.errors import PenwatchError
+from penwatch.storage.database import open_database
+from penwatch.storage.store import Store
+from penwatch.storage.tables import metadata
+from penwatch.v1.common_pb2 import Episode, Run
+from penwatch.v1.welfare_pb2 import GetReportRequest, RecordRequest
+from penwatch.welfare.service import WelfareService
+from support import frame_of
+
+
+def request(seconds, run="run", camera="camera", episodes=()):
+    frames = [
+        frame_of(second + half, (100, 100), LYING, fps=2, ids=[1], moved_px=np.ones(1)).to_message()
+        for second in seconds
+        for half in (0, 0.5)
+    ]
+    return RecordRequest(
+        run=Run(id=run, camera_id=camera, width=640, height=480), frames=frames, episodes=episodes
+    )
+
+
+def report(welfare, camera="camera"):
+    return welfare.get_report(GetReportRequest(camera_id=camera, end_s=300)).report
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 200), st.integers(1, 70), st.sampled_from("ab")), max_size=6)
+)
+def test_each_second_counts_once_in_any_order_and_from_any_run(spans):
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
+        welfare, covered = WelfareService(store), set()
+        for start, length, run in spans:
+            seconds = range(start, start + length)
+            assert welfare.record(request(seconds, run)).repeated_seconds == len(
+                covered & set(seconds)
+            )
+            covered |= set(seconds)
+        result = report(welfare)
+    assert (
+        result.observed_s == result.budget.lying_s == sum(result.heat_map.animal_s) == len(covered)
+    )
+    assert sum(animal.distance_px for animal in result.animals) == 2 * len(covered)
+    assert {second for second, count in enumerate(result.timeline.lying) if count} == covered
+
+
+def test_racing_copies_of_a_request_count_once(welfare):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(welfare.record, [request(range(90))] * 8))
+    assert report(welfare).budget.lying_s == 90
+
+
+def test_cameras_are_kept_apart(welfare):
+    welfare.record(request(range(10), camera="'; DROP TABLE pen_minutes; --"))
+    welfare.record(request(range(30)))
+    assert report(welfare, "'; DROP TABLE pen_minutes; --").observed_s == 10
+
+
+def test_an_episode_only_grows_and_is_there_after_a_restart(tmp_path):
+    def episode(end_s):
+        return Episode(
+            id="../x", start_s=2, end_s=end_s, box=[1, 2, 3, 4], snapshot=b"at %d" % end_s
+        )
+
+    with Store(tmp_path) as store:
+        for run, end_s in (("run", 5), ("run", 9), ("run", 5), ("other run", 12)):
+            WelfareService(store).record(request([], run, episodes=[episode(end_s)]))
+    with Store(tmp_path) as store:
+        assert list(report(WelfareService(store)).episodes) == [episode(9)]
+
+
+def test_a_refused_request_stores_nothing(welfare):
+    with pytest.raises(PenwatchError, match="box of four"):
+        welfare.record(request(range(10), episodes=[Episode(id="a")]))
+    assert report(welfare).observed_s == 0
+
+
+def test_the_migrations_build_the_schema_that_the_code_uses(tmp_path):
+    with open_database(tmp_path / "penwatch.db").connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_database_from_a_newer_release_is_refused(tmp_path):
+    open_database(tmp_path / "penwatch.db").dispose()
+    with closing(sqlite3.connect(tmp_path / "penwatch.db")) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(PenwatchError, match="newer Penwatch"):
+        Store(tmp_path)
