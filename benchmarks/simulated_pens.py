@@ -63,7 +63,8 @@ def measure(seed):
             "--out",
             folder,
         ]
-        subprocess.run(command, check=True, capture_output=True)
+        (folder / "pen.yaml").write_text("feeding: timed")
+        subprocess.run([*command, "--pen", folder / "pen.yaml"], check=True, capture_output=True)
         summary = json.loads((folder / "summary.json").read_text())
         frames = list(read_tracks(folder / "tracks.csv"))
         rows = np.loadtxt(folder / "gt" / "gt.txt", delimiter=",").reshape(-1, scenario.animals, 10)

@@ -100,7 +100,8 @@ def test_an_odd_size_is_analysed_and_annotated_as_browsers_need(tmp_path, shots,
         assert (annotated.streams.video[0].codec.name, frames[0].format.name) == ("h264", "yuv420p")
     assert [frame.time for frame in frames] == pytest.approx(TIMES_S)
     x, y = (round(float(rows[-1][name])) for name in ("centroid_x", "y_max"))
-    assert frames[-1].to_ndarray(format="rgb24")[y, x].tolist() == pytest.approx(VERDICT_COLOURS[0], abs=25)
+    edge = frames[-1].to_ndarray(format="rgb24")[y, x].tolist()
+    assert edge == pytest.approx(VERDICT_COLOURS[0], abs=25)
 
 
 def test_a_folder_of_segments_is_one_recording_with_its_gap(tmp_path, pictures):

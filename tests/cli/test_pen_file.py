@@ -16,7 +16,9 @@ from penwatch.v1.common_pb2 import Pen
 )
 def test_a_pen_file_reads_the_same_however_it_was_saved(tmp_path, content):
     (tmp_path / "pen.yaml").write_bytes(content)
-    assert read_pen(tmp_path / "pen.yaml") == Pen(name="007", head_count=12, ad_lib=True)
+    assert read_pen(tmp_path / "pen.yaml") == Pen(
+        name="007", head_count=12, feeding="FEEDING_AD_LIB"
+    )
 
 
 @pytest.mark.parametrize(

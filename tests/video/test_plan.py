@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penwatch.errors import PenwatchError
-from penwatch.video.plan import plan_recording, time_in_name
+from penwatch.video.placing import time_in_name
+from penwatch.video.plan import plan_recording
 from penwatch.video.recording import Recording
 from support import noise_video
 
@@ -60,6 +61,22 @@ def test_a_running_stream_clock_keeps_the_gap_of_a_lost_segment(tmp_path):
     for number, start_s in ((0, 10), (2, 1210)):
         noise_video(tmp_path / f"{number}.ts", start_s=start_s)
     assert layout(tmp_path)[1] == ("2.ts", pytest.approx(1200))
+
+
+@pytest.mark.parametrize(
+    ("names", "offsets_s"),
+    [
+        (["08.00.00-08.10.00[R]", "08.20.00-08.30.00[R]"], [0, 1200]),
+        (["pen_080000", "pen_081000"], [0, 600]),
+        (["pen3_000", "pen3_001", "pen3_004"], [0, 2, 8]),
+        (["000001", "000002", "000003"], [None] * 3),
+        (["20270301_0800_part1", "20270301_0800_part2"], [None] * 2),
+    ],
+)
+def test_a_time_of_day_or_a_missing_number_in_the_names_keeps_a_gap(tmp_path, names, offsets_s):
+    for name in names:
+        noise_video(tmp_path / f"{name}.mp4")
+    assert layout(tmp_path) == [(f"{n}.mp4", s) for n, s in zip(names, offsets_s, strict=True)]
 
 
 def test_files_without_times_are_joined_in_natural_order_with_a_note(tmp_path):

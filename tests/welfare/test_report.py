@@ -60,8 +60,14 @@ def test_a_pen_at_rest_is_scored_but_its_animals_are_not_called_normal(welfare):
     assert not any(animal.verdict for animal in report.animals)
 
 
+@pytest.mark.parametrize(("feeding", "flags"), [("FEEDING_UNSPECIFIED", 0), ("FEEDING_TIMED", 1)])
+def test_two_of_three_eating_may_be_chance_unless_feeding_is_timed(welfare, feeding, flags):
+    report = report_on(welfare, lambda s: feeding_without(LYING)(s)[2:], 420, Pen(feeding=feeding))
+    assert sum(animal.verdict == VERDICT_ABNORMAL for animal in report.animals) == flags
+
+
 def test_an_ad_lib_pen_has_no_feedings(welfare):
-    report = report_on(welfare, feeding_without(LYING), 420, Pen(ad_lib=True))
+    report = report_on(welfare, feeding_without(LYING), 420, Pen(feeding="FEEDING_AD_LIB"))
     assert not report.feedings
     assert not any(animal.verdict for animal in report.animals)
 

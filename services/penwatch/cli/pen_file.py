@@ -24,7 +24,7 @@ class _PenFile(BaseModel):
 
     name: str = Field("", max_length=200)
     head_count: int | None = Field(None, ge=1, le=MOST_ANIMALS)
-    feeding: Annotated[Literal["timed", "ad_lib"], BeforeValidator(_plain)] = "timed"
+    feeding: Annotated[Literal["timed", "ad_lib"] | None, BeforeValidator(_plain)] = None
 
 
 def read_pen(path: Path) -> Pen:
@@ -57,4 +57,5 @@ def read_pen(path: Path) -> Pen:
             else f"{fault['msg']}, not {fault['input']!r}"
         )
         raise PenwatchError(f"{path}: {fault['loc'][0]}: {reason}") from error
-    return Pen(name=pen.name, head_count=pen.head_count, ad_lib=pen.feeding == "ad_lib")
+    feeding = pen.feeding and f"FEEDING_{pen.feeding.upper()}"
+    return Pen(name=pen.name, head_count=pen.head_count, feeding=feeding)

@@ -43,7 +43,9 @@ def labelled_feeding(seed: int) -> NDArray[np.float64]:
     roster = Roster.of(minutes.animals)
     counts = agreement(frames, truth)
     lame = (counts @ (life.lameness > 0) > counts.sum(1) / 2)[[track for _, track in roster.keys]]
-    groups = [compare(minutes, roster.of_row, feeding) for feeding in find_feedings(minutes)]
+    groups = [
+        compare(minutes, roster.of_row, feeding) for feeding in find_feedings(minutes, timed=True)
+    ]
     rows = [np.c_[group.features, lame[group.animals]] for group in groups if group]
     return np.concatenate([np.zeros((0, len(FEATURES) + 1)), *rows])
 

@@ -1,20 +1,30 @@
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable
-from typing import ClassVar as _ClassVar, Optional as _Optional
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Feeding(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    FEEDING_UNSPECIFIED: _ClassVar[Feeding]
+    FEEDING_TIMED: _ClassVar[Feeding]
+    FEEDING_AD_LIB: _ClassVar[Feeding]
+FEEDING_UNSPECIFIED: Feeding
+FEEDING_TIMED: Feeding
+FEEDING_AD_LIB: Feeding
+
 class Pen(_message.Message):
-    __slots__ = ("name", "head_count", "ad_lib")
+    __slots__ = ("name", "head_count", "feeding")
     NAME_FIELD_NUMBER: _ClassVar[int]
     HEAD_COUNT_FIELD_NUMBER: _ClassVar[int]
-    AD_LIB_FIELD_NUMBER: _ClassVar[int]
+    FEEDING_FIELD_NUMBER: _ClassVar[int]
     name: str
     head_count: int
-    ad_lib: bool
-    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., ad_lib: _Optional[bool] = ...) -> None: ...
+    feeding: Feeding
+    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., feeding: _Optional[_Union[Feeding, str]] = ...) -> None: ...
 
 class Run(_message.Message):
     __slots__ = ("id", "camera_id", "width", "height")

@@ -39,7 +39,10 @@ def read_picture(path: Path) -> NDArray[np.uint8]:
 
 
 def decode_picture(data: bytes, name: str) -> NDArray[np.uint8]:
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB) if data else None
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
+    except cv2.error:
+        pixels = None
     if pixels is None:
         raise PenwatchError(f"{name} is not a picture that can be read")
     return np.asarray(pixels, np.uint8)

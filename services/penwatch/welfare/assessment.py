@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from penwatch.storage.rows import HEAT_GRID, Minutes, by_activity
-from penwatch.v1.common_pb2 import Episode, Pen
+from penwatch.v1.common_pb2 import FEEDING_AD_LIB, FEEDING_TIMED, Episode, Pen
 from penwatch.v1.welfare_pb2 import HeatMap, Report, Span
 from penwatch.welfare import score
 from penwatch.welfare.animals import Roster, budget, describe_animals, judge_animals
@@ -56,7 +56,11 @@ def assess(
     if report.no_score_reason:
         return report
 
-    feedings = [] if pen.ad_lib else find_feedings(minutes)
+    feedings = (
+        []
+        if pen.feeding == FEEDING_AD_LIB
+        else find_feedings(minutes, timed=pen.feeding == FEEDING_TIMED)
+    )
     report.feedings.extend(
         Span(start_s=60 * f.start, end_s=min(60 * f.stop, end_s)) for f in feedings
     )

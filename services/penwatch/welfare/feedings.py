@@ -10,7 +10,7 @@ from penwatch.activity import EATING, LYING, STANDING
 from penwatch.storage.rows import Minutes, by_activity
 
 FEEDING_SHARE = 0.5
-QUIET_SHARE = 0.25
+RUSH_ANIMALS, RUSH_SHARE = 3.6, 0.6
 SHORTEST_MINUTES, JUDGED_MINUTES = 3, 6
 FEWEST_ANIMALS = 3
 LEAST_SEEN = 0.6
@@ -38,23 +38,30 @@ class Comparison:
         )
 
 
-def find_feedings(minutes: Minutes) -> list[range]:
-    """Runs of minutes in which most of the pen eats, and which begin with a rush.
+def find_feedings(minutes: Minutes, *, timed: bool) -> list[range]:
+    """Runs of minutes in which most of the pen eats.
 
-    A small group that is fed ad lib also eats together now and then, but drifts into it.
+    A small group that is fed ad lib also eats together now and then, so unless the pen is known
+    to be fed at set times, the run must begin with a rush too large to be chance.
     """
     times = minutes.pen["minute"]
     row = times.searchsorted(minutes.animals["minute"])
-    seen_s = np.bincount(row, by_activity(minutes.animals, "s").sum(1), len(times))
-    eating = np.bincount(row, minutes.animals["eating_s"], len(times)) / np.maximum(seen_s, 1e-9)
-    share_at = dict(zip(times.tolist(), eating.tolist(), strict=True))
-    busy = times[eating >= FEEDING_SHARE]
+    seen, eating = (
+        np.bincount(row, seconds, len(times)) / np.maximum(minutes.pen["observed_s"], 1e-9)
+        for seconds in (by_activity(minutes.animals, "s").sum(1), minutes.animals["eating_s"])
+    )
+
+    def is_rush(run: NDArray[np.int64]) -> bool:
+        rise = eating[run[:SHORTEST_MINUTES]].max() - eating[times == times[run[0]] - 2].sum()
+        return bool(rise >= max(RUSH_ANIMALS, RUSH_SHARE * seen[run].mean()))
+
+    busy = np.flatnonzero(eating > FEEDING_SHARE * seen)
     # One slack minute, as when someone walks through, does not end a feeding.
-    runs = np.split(busy, np.flatnonzero(np.diff(busy) > 2) + 1)
+    runs = np.split(busy, np.flatnonzero(np.diff(times[busy]) > 2) + 1)
     return [
-        range(run[0], run[-1] + 1)
+        range(times[run[0]], times[run[-1]] + 1)
         for run in runs
-        if len(run) >= SHORTEST_MINUTES and share_at.get(run[0] - 2, 0) <= QUIET_SHARE
+        if len(run) >= SHORTEST_MINUTES and (timed or is_rush(run))
     ]
 
 
