@@ -64,6 +64,6 @@ bench: .venv/dev .peer/ready
 .peer/ready: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .peer
 	.peer/bin/python -m pip install --quiet --requirement $<
-	.peer/bin/python -m pip install --quiet --no-deps ultralytics torchvision
+	.peer/bin/python -m pip install --quiet --no-deps ultralytics==8.4.190 torchvision
 	.peer/bin/python -m pip uninstall --quiet --yes openvino-telemetry
 	touch $@

@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 os.environ |= {
     "YOLO_OFFLINE": "1",
@@ -24,22 +25,23 @@ def export(folder, video):
     from ultralytics import YOLO
 
     os.chdir(folder)
-    exported = Path(YOLO("yolo26n.yaml").export(format="openvino", imgsz=SIZE)).rename(
-        "float_openvino_model"
-    )
+    exported = Path(YOLO("yolo26n.yaml").export(format="openvino", imgsz=SIZE))
     capture = cv2.VideoCapture(video)
     samples = [cv2.dnn.blobFromImage(capture.read()[1], 1 / 255) for _ in range(20)]
-    quantised = nncf.quantize(
-        openvino.Core().read_model(exported / "yolo26n.xml"), nncf.Dataset(samples)
-    )
-    openvino.save_model(
-        quantised, shutil.copytree(exported, Path("int8_openvino_model")) / "yolo26n.xml"
-    )
+    graph = openvino.Core().read_model(exported / "yolo26n.xml")
+    graph.output(0).set_names({"boxes"})
+    graphs = {"float": graph.clone(), "int8": nncf.quantize(graph, nncf.Dataset(samples))}
+    for name, variant in graphs.items():
+        copy = shutil.copytree(exported, Path(f"{name}_openvino_model"))
+        openvino.save_model(variant, copy / "yolo26n.xml")
 
 
 def track(model, video, stride):
     from ultralytics import YOLO
+    from ultralytics.utils.nms import TorchNMS
 
+    # torchvision does not load beside a CPU-only torch, and only its NMS is wanted.
+    sys.modules["torchvision"] = SimpleNamespace(ops=TorchNMS)
     options = {
         "tracker": "bytetrack.yaml",
         "imgsz": SIZE,

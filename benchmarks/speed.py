@@ -40,7 +40,7 @@ def compare(title, unit_s, rounds, ours, peers):
 
 def main(folder):
     video = folder / "video.mp4"
-    run(*PENWATCH, "simulate", "--out", folder, "--seconds", 90, "--fps", 25, "--seed", 8)
+    run(*PENWATCH, "simulate", "--out", folder, "--seconds", 60, "--fps", 25, "--seed", 8)
     run(*PEER, "export", folder, video)
     models = {name: folder / f"{name}_openvino_model" for name in EXPORTS}
 

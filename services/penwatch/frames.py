@@ -1,5 +1,6 @@
 """One analysed picture as arrays, and its form on the wire."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -65,8 +66,8 @@ def _read_frame(message: common_pb2.Frame, tracked: bool) -> Frame:
         raise PenwatchError(f"frame {message.index} has a start_s or end_s far from its time_s")
 
     def table(name: str, *shape: int) -> Floats:
-        values = np.array(getattr(message, name), float)
-        if values.size != np.multiply.reduce(shape) or not np.isfinite(values).all():
+        values = np.array(getattr(message, name)[:], float)
+        if values.size != math.prod(shape) or not np.isfinite(values).all():
             raise PenwatchError(f"frame {message.index} needs {name} of shape {shape}, all finite")
         return values.reshape(shape)
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from penwatch.boxes import Floats
 
-THUMBNAIL_STEP_PX = 8
+HALVINGS = 3
 LEAST_CONTRAST = 3
 CHANGED_LEVELS = 6
 MOVING_SHARE = 0.2
@@ -14,11 +14,11 @@ MOVING_SHARE = 0.2
 
 def thumbnail(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Grey, and averaged over enough pixels that sensor noise is gone."""
-    scale = 1 / THUMBNAIL_STEP_PX
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    return np.asarray(
-        cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8
-    )
+    # Halving has a fast path in OpenCV that one larger step has not.
+    for _ in range(HALVINGS):
+        grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(grey, np.uint8)
 
 
 def is_blank(small: NDArray[np.uint8]) -> bool:

@@ -45,7 +45,9 @@ class _ServedDetector(nn.Module):
         self.network.stem.conv.weight.data /= 255
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        animals, fights = self.network(pictures.permute(0, 3, 1, 2).float())
+        # The ReLU changes no value. It stops OpenVINO from transposing the bytes and then
+        # transposing them back, which is a tenth of the whole cost.
+        animals, fights = self.network(pictures.float().relu().permute(0, 3, 1, 2))
         return (
             torch.cat(
                 [animals[:, :4], animals[:, 4:5].sigmoid(), animals[:, 5:].softmax(1)], dim=1
