@@ -12,7 +12,6 @@ from pycocotools.cocoeval import COCOeval
 from penwatch.activity import ACTIVITIES
 from penwatch.boxes import overlap, sizes
 from penwatch.inference.model import DETECTOR
-from penwatch.inference.repository import SHIPPED_MODELS
 from penwatch.inference.source import ModelSource
 from penwatch.ingest.detector import Detector
 from penwatch.training.activity_labels import read_labels
@@ -53,7 +52,7 @@ def average_precision_50(examples, detections):
 
 def activity_confusion(detector, examples):
     """Rows are labels; columns are the answers, and last the animals that were not found."""
-    labels = read_labels(SHIPPED_MODELS / DETECTOR / "activity_labels.csv")
+    labels = read_labels()
     counts = np.zeros((3, 4), int)
     for example in examples:
         found = detector.detect_picture(example.pixels, 0.15)

@@ -1,5 +1,6 @@
 """Penwatch beside Ultralytics YOLO26n, in alternating runs on one video: `make bench`."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -21,7 +22,9 @@ EXPORTS = ("float", "int8")
 
 
 def run(*command):
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    # Neither side should be timed compiling its imports again and again.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, env=environment)
 
 
 def compare(title, unit_s, rounds, ours, peers):

@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 
 from penwatch.inference.local import LocalModel
 from penwatch.tracking.settings import Settings
 from penwatch.training.activity_labels import spread_labels
+from penwatch.training.contact_sheets import write_sheets
 from penwatch.training.corpus import NO_BOXES, Example
 from penwatch.training.fit_sequence import labelled_windows
 from penwatch.training.tune_tracker import CHOICES
@@ -30,12 +32,23 @@ def test_the_tracker_recipe_writes_settings_that_load(tmp_path):
     assert all(tuned[name] in values for name, values in CHOICES.items())
 
 
-def test_labels_spread_only_to_boxes_that_the_classifier_is_sure_of():
+@pytest.fixture
+def labelled():
+    """Eighty labelled boxes, then one that looks lying, one that is doubtful and one unclear."""
     rng = np.random.default_rng(0)
     kinds = rng.normal(size=(4, 200))
     labels = {("a", box): box % 4 for box in range(80)}
     features = {key: kinds[label] + rng.normal(0, 0.1, 200) for key, label in labels.items()}
     features |= {("b", 0): kinds[1], ("b", 1): kinds.mean(0), ("b", 2): kinds[3]}
+    return features, labels
+
+
+def test_labels_spread_only_to_boxes_that_the_classifier_is_sure_of(labelled):
     unknown = Example("b", None, np.zeros((4, 4)), None, NO_BOXES, None)
-    (spread,) = spread_labels([unknown], features, labels)
+    (spread,) = spread_labels([unknown], *labelled)
     assert spread.activities.tolist() == [[0, 1, 0], [0, 0, 0], [0, 0, 0], [0, 0, 0]]
+
+
+def test_a_sheet_leads_with_the_likeliest_unlabelled_crop(labelled, tmp_path):
+    write_sheets(dict.fromkeys(labelled[0], np.zeros((140, 140, 3), np.uint8)), *labelled, tmp_path)
+    assert (tmp_path / "lying.csv").read_text().split() == ["b,0,", "b,1,", "b,2,"]

@@ -10,6 +10,7 @@ FORMS = {
     "index first.mp4": {"options": {"movflags": "faststart"}},
     "fragments.mp4": {"options": {"movflags": "frag_keyframe+empty_moov"}},
     "h264.mkv": {},
+    "never closed.mkv": {"options": {"live": "1"}},
     "h265.mkv": {"codec": "libx265"},
     "h264.avi": {},
     "mjpeg.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},

@@ -10,6 +10,7 @@ app = typer.Typer(
     help="Rerun the recipe of a shipped model.", no_args_is_help=True, rich_markup_mode=None
 )
 say = partial(print, flush=True)
+Corpus = Annotated[Path, typer.Argument(help="The starter corpus; the model card has its layout.")]
 Pens = Annotated[int, typer.Option(min=1, help="How many simulated pens to learn from.")]
 Repository = Annotated[
     Path, typer.Option(metavar="DIR", help="The model repository to add a version to.")
@@ -19,9 +20,7 @@ JsonFile = Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to w
 
 @app.command()
 def starter(
-    images: Annotated[
-        Path, typer.Argument(help="The starter corpus, laid out as the model card says.")
-    ],
+    images: Corpus,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The run's folder. Training resumes from it.")
     ],
@@ -30,12 +29,26 @@ def starter(
     ] = 105,
 ) -> None:
     """Train the Ghost-YOLO detector, on a GPU if there is one."""
-    from penwatch.inference.model import DETECTOR
-    from penwatch.inference.repository import SHIPPED_MODELS
     from penwatch.training.starter import train_starter
 
-    labels = SHIPPED_MODELS / DETECTOR / "activity_labels.csv"
-    say(f"Wrote {train_starter(images, labels, out, minutes, say)}")
+    say(f"Wrote {train_starter(images, out, minutes, say)}")
+
+
+@app.command()
+def sheets(
+    images: Corpus,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the sheets.")],
+) -> None:
+    """Write contact sheets of crops whose activity is worth labelling next."""
+    from penwatch.report.staging import staged
+    from penwatch.training.activity_labels import cut_crops, embed, read_labels
+    from penwatch.training.contact_sheets import write_sheets
+    from penwatch.training.corpus import load_corpus
+
+    crops = cut_crops(load_corpus(images))
+    with staged(out) as folder:
+        write_sheets(crops, embed(crops), read_labels(), folder)
+    say(f"Wrote {out}")
 
 
 @app.command()

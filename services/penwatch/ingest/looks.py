@@ -85,7 +85,8 @@ class Watcher:
 
     def _in_parallel(self, chosen: Iterable[Chosen]) -> Iterator[tuple[Chosen, "_Seen"]]:
         pending: deque[tuple[Chosen, Future[_Seen]]] = deque()
-        with ThreadPoolExecutor(PARALLEL_CALLS) as pool:
+        # One spare worker has a picture ready whenever a core comes free.
+        with ThreadPoolExecutor(PARALLEL_CALLS + 1) as pool:
             for choice in chosen:
                 pending.append((choice, pool.submit(self._see, choice.source)))
                 if len(pending) > IN_FLIGHT:

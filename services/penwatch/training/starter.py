@@ -23,9 +23,7 @@ SIDE_PX = 448
 PENS, CROWDS, EMPTY_PENS = 420, 1600, 60
 
 
-def train_starter(
-    images: Path, labels: Path, run: Path, minutes: float, report: Callable[[str], None]
-) -> Path:
+def train_starter(images: Path, run: Path, minutes: float, report: Callable[[str], None]) -> Path:
     """Train, or go on training, in the folder `run`, and return the checkpoint."""
     run.mkdir(parents=True, exist_ok=True)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -34,7 +32,7 @@ def train_starter(
     taught = run / "taught.npz"
     if not taught.exists():
         report("Spreading the activity labels and cutting out sheep")
-        _consult_dino(corpus, labels, taught)
+        _consult_dino(corpus, taught)
     report("Simulating pens and pasting crowds")
     sources = _sources(corpus, taught, rng)
     checkpoint = run / "detector.safetensors"
@@ -45,11 +43,10 @@ def train_starter(
     return checkpoint
 
 
-def _consult_dino(corpus: list[Example], labels: Path, taught: Path) -> None:
+def _consult_dino(corpus: list[Example], taught: Path) -> None:
     """Store all that DINOv2 contributes, so that training itself needs no download."""
-    crops = activity_labels.cut_crops(corpus)
-    features = dict(zip(crops, activity_labels.embed(list(crops.values())), strict=True))
-    corpus = activity_labels.spread_labels(corpus, features, activity_labels.read_labels(labels))
+    features = activity_labels.embed(activity_labels.cut_crops(corpus))
+    corpus = activity_labels.spread_labels(corpus, features, activity_labels.read_labels())
     masks = find_masks(corpus)
     np.savez_compressed(
         taught,

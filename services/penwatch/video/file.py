@@ -11,6 +11,7 @@ import av.stream
 from av.container import InputContainer
 
 from penwatch.errors import PenwatchError
+from penwatch.video.cuts import Extent, ends_early
 
 # Playlists and the like are left out: they can point FFmpeg at other files and at the network.
 FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,dhav,h264,hevc,mjpeg"
@@ -81,28 +82,25 @@ class VideoFile:
         # Threads pay only for large pictures; on small ones they take time from the detector.
         stream.thread_type = "AUTO"
         stream.codec_context.thread_count = 0 if stream.width * stream.height > 1280 * 720 else 1
-        packets, since_damage, read_s = 0, None, 0.0
+        read, last_damaged = Extent(), None
         try:
             for packet in self._container.demux():
-                if packet.pts is not None:
-                    read_s = max(
-                        read_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                    )
+                read.include(packet)
                 if packet.stream is not stream:
                     continue
-                packets += packet.size > 0
+                read.frames += packet.size > 0
                 try:
                     frames = stream.decode(packet)
                     damaged = packet.is_corrupt or any(frame.is_corrupt for frame in frames)
                 except av.error.FFmpegError:
                     frames, damaged = [], True
                 self.damaged_frames += damaged
-                since_damage = packets if damaged else since_damage
+                last_damaged = read.frames if damaged else last_damaged
                 yield from frames
         except av.error.FFmpegError:
             self.cut_off = True
-        ends_damaged = since_damage is not None and packets - since_damage < 2
-        self.cut_off |= ends_damaged or self._ends_early(packets, read_s - self.clock_s)
+        ends_damaged = last_damaged is not None and read.frames - last_damaged < 2
+        self.cut_off |= ends_damaged or ends_early(self._path, self._container, stream, read)
         self.damaged_frames -= ends_damaged
 
     def _declared_duration_s(self) -> float:
@@ -110,22 +108,6 @@ class VideoFile:
         if stream.duration and stream.time_base:
             return float(stream.duration * stream.time_base)
         return (self._container.duration or 0) / av.time_base
-
-    def _ends_early(self, packets: int, read_s: float) -> bool:
-        """Whether less was read than the container promised, in the way that each one promises."""
-        slack_s = max(0.25, 2 * self.frame_s)
-        match self._container.format.name.partition(",")[0]:
-            case "mov":
-                return packets < self._stream.frames and read_s < self.duration_s - slack_s
-            case "matroska" | "flv":
-                return read_s + self.clock_s < self.duration_s - slack_s
-            case "avi":
-                # Dropped frames count in an AVI's header, so its length is the surer sign.
-                with self._path.open("rb") as file:
-                    return int.from_bytes(file.read(8)[4:], "little") > self._path.stat().st_size
-            case "mpegts":
-                return all(self._path.stat().st_size % size for size in (188, 192, 204))
-        return False
 
 
 def _open(path: Path, name: str) -> InputContainer:
