@@ -109,7 +109,7 @@ def measure(seed):
     return scenario.view, tally
 
 
-def main(pens=24, first_seed=FIRST_SEED):
+def main(pens=12, first_seed=FIRST_SEED):
     totals = defaultdict(Counter)
     for view, tally in in_parallel(measure, range(first_seed, first_seed + pens)):
         totals[view].update(tally)
