@@ -14,7 +14,8 @@ from penwatch.frames import MOST_ANIMALS
 from penwatch.inference.model import Model
 
 SIZE_STEP_PX = 32
-MOST_ENLARGEMENT = 2
+# Enlarging helps with thumbnails only; beyond that it blurs animals that were large enough.
+MOST_ENLARGEMENT, ENLARGE_UP_TO_PX = 2, 384
 # A weak box cannot start a track, but it can keep one going while the animal is half hidden.
 TRACKING_MIN_SCORE = 0.15
 VOTING_IOU = 0.7
@@ -38,7 +39,9 @@ class Detector:
 
     def input_size(self, width: float, height: float) -> tuple[int, int]:
         """The size to scale a picture to. It is stretched by a few per cent, and never padded."""
-        scale = min(self.manifest.settings["long_side_px"] / max(width, height), MOST_ENLARGEMENT)
+        longest = max(width, height)
+        wanted = min(max(longest, ENLARGE_UP_TO_PX), self.manifest.settings["long_side_px"])
+        scale = min(wanted / longest, MOST_ENLARGEMENT)
         columns, rows = (max(1, round(side * scale / SIZE_STEP_PX)) for side in (width, height))
         return columns * SIZE_STEP_PX, rows * SIZE_STEP_PX
 
