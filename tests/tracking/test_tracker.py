@@ -68,6 +68,15 @@ def test_distance_does_not_depend_on_the_frame_rate(fps):
     assert sum(frame.moved_px.sum() for frame in frames) == pytest.approx(1000, abs=26)
 
 
+def test_an_animal_that_enters_at_a_run_is_picked_up():
+    frames = follow(lambda t: [(100, 400)] + [(300 * t, 100)] * int(t > 2), 5)
+    assert ids_of(frames) == set(frames[-1].track_ids) == {1, 2}
+
+
+def test_a_long_watched_pen_is_slow_to_believe_in_one_more_animal():
+    assert ids_of(follow(lambda t: [(100, 100)] + [(400, 100)] * int(70 < t < 74), 80)) == {1}
+
+
 def test_a_moving_camera_adds_no_distance():
     frames = follow(lambda t: (100 + 50 * t, 100), 10, view_moving=True)
     assert sum(frame.moved_px.sum() for frame in frames) == 0

@@ -32,10 +32,12 @@ ACTIVITY_MEMORY_S = 0.6
 STEP_BODY_LENGTHS = 0.25
 WALKING_BODY_LENGTHS_PER_S = 0.4
 WEAK_BOX_IOU = 0.4
+LOOSE_BODY_LENGTHS = 1.2
 NESTED_SHARE = 0.85
 SURE_SCORE = 0.65
-# How long it takes to accept one more animal, without and with a full head count.
-NEWCOMER_S, SURPLUS_S = 1.0, 6.0
+# One more animal is the less likely the longer the pen has been watched without it. It must be
+# seen for this share of that time, up to the wait for one beyond a full head count.
+NEWCOMER_SHARE, SURPLUS_S = 0.1, 6.0
 
 
 @dataclass
@@ -61,7 +63,8 @@ class Tracker:
         box_of = np.full(len(self.tracks), -1)
         box_of[rows] = columns
         box_of = np.concatenate([box_of, self._start(frame, columns)])
-        self._confirm(box_of, fresh & (np.append(frame.scores, 0)[box_of] >= SURE_SCORE))
+        sure = np.append(frame.scores, 0)[box_of] >= SURE_SCORE
+        self._confirm(box_of, (fresh & sure) | frame.view_moving)
 
         shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
         shown = shown[self.tracks["id"][shown].argsort()]
@@ -85,10 +88,16 @@ class Tracker:
         )
         expected = tracks["box"] + np.concatenate([drift, drift], axis=1)
         iou = overlap(expected, frame.boxes)
-        costs = 1 - iou + settings.distance_cost * _apart(expected, frame.boxes)
+        apart = _apart(expected, frame.boxes)
+        costs = 1 - iou + settings.distance_cost * apart
         costs += settings.activity_cost * (1 - tracks["activities"] @ frame.activities.T)
         costs += settings.absence_cost * np.minimum(unseen_s - elapsed_s, 1)[:, None]
         costs += 0.3 * (tracks["id"] == 0)[:, None] + 0.3 * (1 - frame.scores)
+        # Nothing predicts a track on trial, or any track while the camera moves, so these may
+        # take a box nearby that nobody else wants.
+        loose = ((tracks["id"] == 0) | frame.view_moving)[:, None] & (apart < LOOSE_BODY_LENGTHS)
+        last_resort = settings.most_cost - 0.1 * (LOOSE_BODY_LENGTHS - apart)
+        costs = np.where(loose, np.minimum(costs, last_resort), costs)
         # A weak box, or any box for a long-hidden animal, must be right where it is expected.
         doubtful = (frame.scores < settings.start_score) | (unseen_s - elapsed_s > 1)[:, None]
         return np.where(doubtful & (iou < WEAK_BOX_IOU), np.inf, costs)
@@ -135,13 +144,14 @@ class Tracker:
         self.tracks = np.concatenate([self.tracks, new])
         return columns
 
-    def _confirm(self, box_of: NDArray[np.int64], founders: NDArray[np.bool_]) -> None:
+    def _confirm(self, box_of: NDArray[np.int64], excused: NDArray[np.bool_]) -> None:
         """A track that passed its trial is a hidden animal come back, or failing that a new one.
 
-        `founders`, plainly seen in the very first picture, need no trial.
+        Those `excused` have no trial: the plainly seen in a first picture, and all while the
+        camera moves, when a trial would outlast their time in view.
         """
         tracks = self.tracks
-        proven = (tracks["evidence_s"] > self.settings.confirm_s - 1e-6) | founders
+        proven = (tracks["evidence_s"] > self.settings.confirm_s - 1e-6) | excused
         ready = np.flatnonzero((tracks["id"] == 0) & (box_of >= 0) & proven)
         if not len(ready):
             return
@@ -156,9 +166,11 @@ class Tracker:
             tracks[name][ready[columns]] = tracks[name][hidden[rows]]
         tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
 
+        watched_s = tracks["evidence_s"][tracks["id"] > 0].max(initial=0)
+        newcomer_s = min(NEWCOMER_SHARE * watched_s - self.settings.confirm_s, SURPLUS_S)
         for row in np.delete(ready, columns):
             full = 0 < self.head_count <= known
-            needed_s = SURPLUS_S if full else 0 if founders[row] or self.head_count else NEWCOMER_S
+            needed_s = SURPLUS_S if full else 0 if self.head_count else newcomer_s
             if tracks["evidence_s"][row] > needed_s - 1e-6:
                 self.last_id, known = self.last_id + 1, known + 1
                 tracks["id"][row] = self.last_id

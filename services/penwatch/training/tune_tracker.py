@@ -23,9 +23,9 @@ from penwatch.training.truth import idf1, track_all
 
 PEN_S = 90
 LEAST_GAIN = 0.002
+# start_score is left alone: simulated animals score higher than real ones, and would raise it.
 CHOICES = {
     "most_cost": (1.2, 1.45, 1.7, 2.0),
-    "start_score": (0.4, 0.5, 0.6),
     "coast_s": (0.2, 0.5, 1.0),
     "velocity_s": (0.15, 0.3, 0.6),
     "distance_cost": (0.3, 0.6, 1.0),
