@@ -13,7 +13,7 @@ demo: .venv/base
 test: .venv/dev
 	$(BIN)/pytest
 
-test-stack: .venv/dev .stack/triton/ready
+test-stack: .venv/dev .stack/triton/ready .stack/opencv4/ready
 	$(BIN)/pytest -m stack
 
 test-install: .venv/dev
@@ -55,6 +55,12 @@ bench: .venv/dev .peer/ready
 	$(PYTHON) -m venv .stack/triton
 	.stack/triton/bin/python -m pip install --quiet --no-deps nvidia-pytriton==0.7.0 'numpy<2' \
 		"$$($(BIN)/python -m pip freeze | grep '^openvino==')"
+	touch $@
+
+# The reference for imported Darknet weights. OpenCV 5 no longer reads them.
+.stack/opencv4/ready:
+	$(PYTHON) -m venv .stack/opencv4
+	.stack/opencv4/bin/python -m pip install --quiet 'opencv-python-headless>=4.10,<5'
 	touch $@
 
 .stack/buf/bin/buf:

@@ -14,8 +14,8 @@ from penwatch.boxes import overlap, sizes
 from penwatch.inference.model import DETECTOR
 from penwatch.inference.source import ModelSource
 from penwatch.ingest.detector import Detector
-from penwatch.training.activity_labels import read_labels
-from penwatch.training.corpus import load_corpus, load_yolo_split
+from penwatch.training.starter.activity_labels import read_labels
+from penwatch.training.starter.corpus import is_held_out, load_corpus, load_yolo_split
 
 
 def average_precision_50(examples, detections):
@@ -71,7 +71,7 @@ def main(images):
         found = [detector.detect_picture(pixels, 0.01) for pixels in pictures]
         print(f"Open Images val, {name}: AP50 {average_precision_50(val, found):.1f}")
 
-    held_out = [example for example in load_corpus(images) if example.held_out]
+    held_out = [example for example in load_corpus(images) if is_held_out(example)]
     empty = [example for example in held_out if not len(example.boxes)]
     threshold = detector.manifest.settings["min_score"]
     false_boxes = sum(len(detector.detect_picture(e.pixels, threshold).boxes) for e in empty)

@@ -12,14 +12,14 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from penwatch.errors import PenwatchError
 from penwatch.inference.local import LocalModel
-from penwatch.inference.model import DETECTOR, SEQUENCE_MODEL
+from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, SEQUENCE_MODEL
 from penwatch.inference.repository import SHIPPED_MODELS, newest_version, read_manifest
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario
 
 
-@pytest.mark.parametrize("name", [DETECTOR, SEQUENCE_MODEL])
+@pytest.mark.parametrize("name", [DETECTOR, PAPER_DETECTOR, SEQUENCE_MODEL])
 def test_the_graph_the_manifest_and_tritons_config_agree(name):
     version = newest_version(SHIPPED_MODELS / name)
     config = text_format.Parse((SHIPPED_MODELS / name / "config.pbtxt").read_text(), ModelConfig())
@@ -32,6 +32,10 @@ def test_the_graph_the_manifest_and_tritons_config_agree(name):
     ):
         shape = [axis.dim_value or -1 for axis in tensor.type.tensor_type.shape.dim]
         assert (declared.name, [-1, *declared.dims]) == (tensor.name, shape)
+
+
+def test_the_shipped_weights_stay_under_25_megabytes():
+    assert sum(path.stat().st_size for path in SHIPPED_MODELS.rglob("*")) < 25e6
 
 
 def test_the_detector_is_fused_and_takes_bytes():

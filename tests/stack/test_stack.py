@@ -6,19 +6,23 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from tritonclient.grpc import InferenceServerClient
 
+from foreign_models import write_onnx
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario
 from penwatch.video.pictures import encode_jpeg
 from stack.triton_server import free_port, triton_server
-from support import comparable_outputs, penwatch
+from support import comparable_outputs, penwatch, read_summary
 
 pytestmark = pytest.mark.stack
 
 
 @pytest.fixture(scope="module")
 def triton(tmp_path_factory):
-    with triton_server(tmp_path_factory.mktemp("triton"), free_port()) as url:
+    folder = tmp_path_factory.mktemp("triton")
+    coco = write_onnx(folder / "coco.onnx", "yolov8", ["person", "sheep", "cow"])
+    penwatch("import", coco, "--out", folder / "own")
+    with triton_server(folder, free_port(), folder / "own") as url:
         yield url
 
 
@@ -74,6 +78,38 @@ def test_four_processes_and_triton_give_the_embedded_tracks_and_episodes(
 def test_one_process_and_triton_give_them_too(triton, embedded, tmp_path):
     penwatch("analyze", embedded[0], "--out", tmp_path, "--triton", triton)
     assert comparable_outputs(tmp_path) == embedded[1]
+
+
+def test_the_paper_profile_runs_yolov4_beside_ghost_yolo_on_triton(triton, tmp_path):
+    penwatch("simulate", "--out", tmp_path, "--seed", 1, "--seconds", 60, "--animals", 6)
+    job = ["analyze", tmp_path / "video.mp4", "--profile", "paper", "--out"]
+    penwatch(*job, tmp_path / "here")
+    before = inferences(triton)
+    with process(
+        "ingest", "tracking", "sequence", "welfare", "--data", tmp_path, "--triton", triton
+    ) as server:
+        penwatch(*job, tmp_path / "there", "--server", server)
+    after = inferences(triton)
+    assert [after[name] - before[name] for name in ("yolov4", "ghost_yolo")] == [300, 300]
+    *_, summary = outputs = comparable_outputs(tmp_path / "there")
+    assert outputs == comparable_outputs(tmp_path / "here")
+    assert [model["name"] for model in summary["models"][:2]] == ["yolov4", "ghost_yolo"]
+    assert (summary["head_count"], summary["coverage"] > 0.9) == (6, True)
+
+
+def test_an_imported_model_runs_on_triton(triton, tmp_path):
+    penwatch("simulate", "--out", tmp_path, "--seconds", 4, "--animals", 4)
+    penwatch(
+        "analyze",
+        tmp_path / "video.mp4",
+        "--out",
+        tmp_path,
+        "--triton",
+        triton,
+        "--detector",
+        "coco",
+    )
+    assert [animal["unknown_share"] for animal in read_summary(tmp_path)["animals"]] == [1] * 4
 
 
 def test_detect_runs_on_triton(triton, tmp_path):

@@ -30,8 +30,8 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def write_repository(folder):
-    for model in shutil.copytree(SHIPPED_MODELS, folder).iterdir():
+def write_repository(models, folder):
+    for model in shutil.copytree(models, folder).iterdir():
         version = newest_version(model)
         shutil.copy(Path(__file__).with_name("python_backend.py"), version / "model.py")
         shutil.copy(engine.__file__, version)
@@ -46,12 +46,12 @@ def is_ready(url):
 
 
 @contextmanager
-def triton_server(folder, port):
+def triton_server(folder, port, models=SHIPPED_MODELS):
     stub = HOME / "python_backend_stubs" / PYTHON / "triton_python_backend_stub"
     shutil.copy(stub, HOME / "backends" / "python")
     command = [
         HOME / "bin" / "tritonserver",
-        f"--model-repository={write_repository(folder / 'models')}",
+        f"--model-repository={write_repository(models, folder / 'models')}",
         f"--backend-directory={HOME / 'backends'}",
         "--grpc-address=127.0.0.1",
         f"--grpc-port={port}",

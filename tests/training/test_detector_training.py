@@ -3,15 +3,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
-from penwatch.inference.local import LocalModel
-from penwatch.networks.ghost_yolo import GhostYolo, Shape
-from penwatch.training.corpus import EVERYWHERE, NO_BOXES, Example
-from penwatch.training.crowds import Cutout, paste_crowd
+from penwatch.boxes import overlap
+from penwatch.networks.catalogue import NETWORKS, Design
+from penwatch.training.augment.mosaic import Mosaics
+from penwatch.training.augment.tiles import Source
+from penwatch.training.augment.weather import WEATHER, fog
+from penwatch.training.checkpoint import Card, Checkpoint
 from penwatch.training.detection_loss import detector_loss
-from penwatch.training.export import export_detector
-from penwatch.training.fit_detector import Schedule, fit_detector, load_detector
-from penwatch.training.mosaic import Mosaics, Source
+from penwatch.training.example import EVERYWHERE, NO_BOXES, Example
+from penwatch.training.export import detector_candidate
+from penwatch.training.fit_detector import fit_detector
+from penwatch.training.recipes import RECIPES
+from penwatch.training.schedule import Schedule
+from penwatch.training.starter.corpus import with_likely_neighbours
+from penwatch.training.starter.crowds import Cutout, paste_crowd
 
 CPU = torch.device("cpu")
 
@@ -23,35 +31,77 @@ def white_box(**changes):
     return replace(Example("a", pixels, boxes, lying, NO_BOXES, NO_BOXES), **changes)
 
 
-def mosaics(example):
-    return Mosaics([Source([example], 1, (24, 60), [1])], 96, CPU, np.random.default_rng(0))
+def mosaics(example, chances=None, seed=0, side=96):
+    chances = {"mosaic": 0.1, "scale": 1, "mirror": 0.5} if chances is None else chances
+    return Mosaics([Source([example], 1, chances)], side, CPU, np.random.default_rng(seed))
 
 
-def test_folding_the_shuffles_changes_no_output():
+@given(
+    st.sets(st.sampled_from(["mirror", "flip", "rotation", "scale", "mosaic", "paste"])),
+    st.integers(0, 99),
+)
+def test_boxes_follow_their_pixels_through_any_mix_of_changes(names, seed):
+    pixels = np.zeros((150, 200, 3), np.uint8)
+    pixels[30:60, 20:70] = 255
+    example = white_box(pixels=pixels, boxes=np.array([[20, 30, 70, 60]], np.float32))
+    pictures, animals, _ = mosaics(example, dict.fromkeys(names, 1), seed, 256).batch(1)
+    white = pictures[0, 0] > 200
+    unboxed = white & (animals.labelled[0].repeat_interleave(8, 0).repeat_interleave(8, 1) > 0)
+    assert len(animals.boxes)
+    for left, top, right, bottom in animals.boxes.round().int():
+        assert white[top:bottom, left:right].float().mean() > 0.5
+        unboxed[top:bottom, left:right] = False
+    assert unboxed.sum() < 0.15 * white.sum()
+
+
+def test_paste_adds_animals_with_their_activity():
+    example = white_box(pixels=np.pad(white_box().pixels, ((0, 200), (0, 200), (0, 0))))
+    _, animals, _ = mosaics(example, {"paste": 1}, side=320).batch(8)
+    assert len(animals.boxes) > 12
+    assert (animals.activities[:, 1] == 1).all()
+
+
+@pytest.mark.parametrize("name", WEATHER)
+def test_weather_changes_the_look_and_keeps_the_scene(name):
     torch.manual_seed(0)
-    network, pictures = GhostYolo(Shape()).double(), torch.rand(4, 3, 64, 96).double()
-    for parameter in network.parameters():
-        parameter.data += 0.1 * torch.randn_like(parameter)
-    before = network.features(pictures)
-    for level, expected in zip(network.fold_shuffles().features(pictures), before, strict=True):
-        assert expected.std() > 0.1
-        torch.testing.assert_close(level, expected)
+    scene = torch.from_numpy(white_box().pixels).permute(2, 0, 1) / 300 + torch.rand(3, 90, 120) / 9
+    changed = WEATHER[name](scene, np.random.default_rng(0))
+    assert (changed - scene).abs().mean() > 0.003
+    assert np.corrcoef(changed.flatten(), scene.flatten())[0, 1] > 0.9
 
 
-def test_mosaic_boxes_follow_their_pixels_through_scaling_and_mirroring():
-    pictures, animals, _ = mosaics(white_box()).batch(24)
-    assert len(animals.boxes) >= 24
-    for picture, (left, top, right, bottom) in zip(
-        animals.pictures, animals.boxes.round().int(), strict=True
-    ):
-        assert pictures[picture, 0, top + 2 : bottom - 2, left + 2 : right - 2].min() > 200
+def test_fog_falls_off_from_the_centre_as_in_the_papers_algorithm():
+    dark, bright = (fog(torch.full((3, 400, 400), v), np.random.default_rng(0)) for v in (0.0, 1.0))
+    depth = -torch.log(bright - dark)[0]
+    assert depth[200, 0] / depth[200, 200] == pytest.approx((20 - 0.04 * 200) / 20, abs=1e-3)
+
+
+def test_an_epoch_shows_every_picture_once():
+    examples = [white_box(pixels=np.full((90, 120, 3), n, np.uint8)) for n in range(20)]
+    pictures, _, _ = Mosaics([Source(examples, 1, {})], 128, CPU, np.random.default_rng(0)).batch(
+        20
+    )
+    assert sorted(pictures[:, 0, 64, 64].tolist()) == list(range(20))
+
+
+def test_the_aggression_papers_recipe_augments_half_of_the_pictures():
+    untouched = np.prod([1 - chance for chance in RECIPES["aggression-paper"].chances.values()])
+    assert untouched == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_every_weight_of_every_network_gets_a_gradient(name):
+    network = Design(name, 0.125 if name == "yolov4" else 1).build()
+    pictures, animals, fights = mosaics(white_box(), side=64).batch(2)
+    sum(detector_loss(network(pictures / 255), animals, fights).values()).backward()
+    assert all(weight.grad.abs().sum() > 0 for weight in network.parameters() if weight.ndim > 1)
 
 
 @pytest.mark.parametrize("labelled", [True, False])
 def test_each_head_learns_only_where_its_labels_exist(labelled):
     unlabelled = white_box(activities=np.zeros((1, 3), np.float32), fights=None)
     pictures, animals, fights = mosaics(white_box() if labelled else unlabelled).batch(4)
-    parts = detector_loss(GhostYolo(Shape())(pictures / 255), animals, fights)
+    parts = detector_loss(Design().build()(pictures / 255), animals, fights)
     assert parts["box"] > 0
     assert (parts["activity"] > 0) == (parts["fight"] > 0) == labelled
 
@@ -78,18 +128,50 @@ def test_pasted_boxes_cover_what_was_pasted():
     assert not left_over.any()
 
 
-def test_training_stops_on_time_resumes_and_exports_a_model_that_serves(tmp_path):
-    checkpoint, lines = tmp_path / "detector.safetensors", []
-    with torch.compiler.set_stance("force_eager"):
-        for minutes in (0.01, 0.01, 0.03):
-            fit_detector(
-                mosaics(white_box()), Schedule(minutes, batch=2), checkpoint, CPU, lines.append
-            )
-    assert len(lines) == 2
-    assert checkpoint.stat().st_size < 16 * 2**20
-    network = load_detector(checkpoint)
-    assert [export_detector(checkpoint, tmp_path).name for _ in range(2)] == ["1", "2"]
-    pictures = torch.randint(256, (1, 64, 128, 3), dtype=torch.uint8)
-    served = LocalModel(tmp_path / "ghost_yolo").infer(pictures.numpy())["animals"]
+def test_in_a_flock_a_doubtful_box_is_a_sheep_unless_it_repeats_or_groups_others():
+    sure = np.array([[0, 0, 20, 20], [22, 0, 42, 20]], np.float32)
+    neighbour, repeat, group = [0, 15, 20, 35], [1, 1, 21, 21], [0, 0, 60, 22]
+    doubtful = np.array([neighbour, repeat, group], np.float32)
+    flock = with_likely_neighbours(
+        white_box(boxes=sure, activities=np.eye(2, 3), doubtful=doubtful)
+    )
+    assert flock.boxes[2:].tolist() == [neighbour]
+    assert flock.doubtful.tolist() == [repeat, group]
+    assert not flock.activities[2].any()
+
+
+@pytest.mark.parametrize("recipe", ["farm", "aggression-paper"])
+def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
+    torch.manual_seed(0)
+    path, design, lines = tmp_path / "detector.safetensors", Design("yolov4", 0.0625), []
+    example = white_box(
+        pixels=white_box().pixels[:64, :64].copy(), boxes=np.float32([[10, 20, 64, 60]])
+    )
+    start, batches = Checkpoint(design, design.build()), mosaics(example, {}, side=64)
+    schedule = replace(RECIPES[recipe].schedule, batch=2, warm_up_steps=2, rate=0.01)
+    for pictures in (4, 4, 100):
+        fit_detector(start, batches, replace(schedule, pictures=pictures), path, lines.append)
+        start = Checkpoint.load(path)
+    assert (len(lines), start.pictures, start.design) == (2, 100, design)
+    cells = start.network.train()(batches.batch(2)[0] / 255)[0][0].detach().numpy()
+    best = cells[:, cells[4].argmax()]
+    assert overlap(best[None, :4], example.boxes) > 0.7
+    assert best[5:].argmax() == 1
+
+
+def test_training_ends_at_its_minutes_or_its_pictures_whichever_is_first():
+    schedule = Schedule(minutes=2, pictures=1000, cool_down=0.5, warm_up_steps=10, rate=1)
+    assert [schedule.share_done(*at) for at in ((60, 100), (6, 900), (999, 0))] == [0.5, 0.9, 1]
+    rates = [schedule.rate_at(*at) for at in ((5, 0), (99, 0.4), (99, 0.75), (99, 1))]
+    assert rates == pytest.approx([0.5, 1, 0.51, 0.01])
+
+
+@pytest.mark.parametrize("design", [Design(), Design("shufflenetv2"), Design("yolov4", 0.0625, 64)])
+def test_an_exported_network_gives_torchs_scores_and_only_what_it_was_taught(design):
+    network, pictures = design.build().eval(), torch.randint(256, (1, 64, 64, 3), dtype=torch.uint8)
+    card = Card(knows_activity=False, knows_fights=False)
+    served = detector_candidate(Checkpoint(design, network, card)).open().infer(pictures.numpy())
     expected = network(pictures.permute(0, 3, 1, 2) / 255)[0].detach()
-    assert served[:, 4] == pytest.approx(expected[:, 4].sigmoid().numpy(), abs=0.02)
+    assert list(served) == ["animals"]
+    assert served["animals"][:, 4] == pytest.approx(expected[:, 4].sigmoid().numpy(), rel=0.05)
+    assert not served["animals"][:, 5:].any()

@@ -3,10 +3,10 @@ import pytest
 
 from penwatch.inference.local import LocalModel
 from penwatch.tracking.settings import Settings
-from penwatch.training.activity_labels import spread_labels
-from penwatch.training.contact_sheets import write_sheets
-from penwatch.training.corpus import NO_BOXES, Example
 from penwatch.training.fit_sequence import labelled_windows
+from penwatch.training.starter.activity_labels import spread_labels
+from penwatch.training.starter.contact_sheets import write_sheets
+from penwatch.training.starter.corpus import NO_BOXES, Example
 from penwatch.training.tune_tracker import CHOICES
 from penwatch.welfare.tree import is_abnormal, load_tree
 from support import penwatch

@@ -1,15 +1,19 @@
 import sqlite3
 import tempfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import create_engine
 
 from penwatch.activity import LYING
 from penwatch.errors import PenwatchError
@@ -91,6 +95,27 @@ def test_a_refused_request_stores_nothing(welfare):
 def test_the_migrations_build_the_schema_that_the_code_uses(tmp_path):
     with open_database(tmp_path / "penwatch.db").connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_database_of_revision_0001_opens_whole(tmp_path):
+    config, engine = Config(), create_engine(f"sqlite:///{tmp_path / 'penwatch.db'}")
+    config.set_main_option("script_location", "penwatch.storage:migrations")
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        heat = zlib.compress(bytes(4 * 24 * 32))
+        connection.exec_driver_sql(
+            "INSERT INTO pen_minutes VALUES ('camera', 0, 3, 1, 2, 0, 0, 1.8, ?)", (heat,)
+        )
+        connection.exec_driver_sql(
+            "INSERT INTO animal_minutes VALUES ('camera', 'run', 0, 1, 0, 3, 0, 0, 2, 0, 4, 0.04)"
+        )
+    engine.dispose()
+    with Store(tmp_path) as store:
+        welfare = WelfareService(store)
+        assert welfare.record(request([1, 2])).repeated_seconds == 1
+        (animal,) = report(welfare).animals
+    assert (animal.budget.lying_s, animal.budget.unknown_s, animal.distance_px) == (3, 0, 6)
 
 
 def test_a_database_from_a_newer_release_is_refused(tmp_path):

@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -42,6 +42,13 @@ def analyze(
     annotate: Annotated[
         bool, typer.Option("--annotate", help=f"Also write {ANNOTATED}, with boxes.")
     ] = False,
+    profile: Annotated[
+        Literal["fast", "paper"],
+        typer.Option(help="fast: Ghost-YOLO alone. paper: YOLOv4 for activity beside it."),
+    ] = "fast",
+    detector: Annotated[
+        str, typer.Option(metavar="NAME", help="Another model in the repository, to find animals.")
+    ] = "",
     models: Models = None,
     triton: Triton = None,
     server: Annotated[
@@ -51,6 +58,7 @@ def analyze(
 ) -> None:
     """Turn a pen's video into a welfare report."""
     began = time.monotonic()
+    from penwatch.inference.model import PAPER_DETECTOR
     from penwatch.inference.source import ModelSource
     from penwatch.pipeline.analysis import analyze_here, analyze_on_server
     from penwatch.report.annotate import write_annotated
@@ -61,7 +69,11 @@ def analyze(
 
     if sum(map(bool, (models, triton, server))) > 1:
         raise PenwatchError("give only one of --models, --triton and --server")
-    options = ingest_pb2.AnalyzeOptions(every_frame=every_frame)
+    if profile == "paper" and detector:
+        raise PenwatchError("give only one of --profile paper and --detector")
+    options = ingest_pb2.AnalyzeOptions(
+        every_frame=every_frame, detector=PAPER_DETECTOR if profile == "paper" else detector
+    )
     if pen:
         from penwatch.cli.pen_file import read_pen
 

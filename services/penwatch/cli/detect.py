@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from penwatch.cli.shared import Triton, progress
+from penwatch.cli.shared import Triton, model_path, progress
 from penwatch.errors import PenwatchError
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ def detect(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The COCO file to write.")],
     model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A detector's folder in a model repository.")
+        Path | None,
+        typer.Option(metavar="DIR", help="A detector's folder, or a shipped one's name."),
     ] = None,
     min_score: Annotated[
         float | None,
@@ -30,7 +31,7 @@ def detect(
     triton: Triton = None,
 ) -> None:
     """Find sheep and their activities in pictures."""
-    from penwatch.inference.model import DETECTOR, PARALLEL_CALLS
+    from penwatch.inference.model import PARALLEL_CALLS
     from penwatch.inference.source import ModelSource
     from penwatch.ingest.detector import Detector
     from penwatch.report.coco import coco_document
@@ -40,9 +41,8 @@ def detect(
     pictures = find_pictures(paths)
     if out.resolve() in {path.resolve() for path in pictures}:
         raise PenwatchError(f"{out} is both an input and the output")
-    detector = Detector(
-        ModelSource(model and model.parent, triton).open(model.name if model else DETECTOR)
-    )
+    folder = model_path(model)
+    detector = Detector(ModelSource(folder.parent, triton).open(folder.name))
     threshold = detector.manifest.settings["min_score"] if min_score is None else min_score
 
     def look(path: Path) -> tuple[str, tuple[int, int], "Detections"] | None:

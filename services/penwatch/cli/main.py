@@ -9,12 +9,16 @@ import typer
 from penwatch.cli import train
 from penwatch.cli.analyze import analyze
 from penwatch.cli.detect import detect
+from penwatch.cli.evaluate import evaluate, explain
+from penwatch.cli.label import label
+from penwatch.cli.models import export, import_model
+from penwatch.cli.networks import networks
 from penwatch.cli.serve import serve
 from penwatch.cli.simulate import simulate
 from penwatch.errors import PenwatchError
 
 EXTRAS = {"tritonclient": "triton"} | dict.fromkeys(
-    ("torch", "sklearn", "safetensors", "onnx", "transformers"), "train"
+    ("torch", "sklearn", "safetensors", "onnx", "PIL", "transformers"), "train"
 )
 
 app = typer.Typer(
@@ -24,8 +28,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (analyze, detect, simulate, serve, train.export):
+for command in (analyze, detect, simulate, serve, label, evaluate, explain, export, networks):
     app.command()(command)
+app.command("import")(import_model)
 app.add_typer(train.app, name="train")
 
 

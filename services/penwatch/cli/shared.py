@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +12,30 @@ Models = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A model repository to use in place of the shipped one."),
 ]
+Repository = Annotated[
+    Path, typer.Option(metavar="DIR", help="The model repository to add a version to.")
+]
 Triton = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Run the models on this Triton server (gRPC, HOST:PORT)."),
 ]
+
+
+say = partial(print, flush=True)
+
+
+def model_path(given: Path | None) -> Path:
+    """A name that is no path may be a shipped model's."""
+    from penwatch.inference.model import DETECTOR
+    from penwatch.inference.repository import SHIPPED_MODELS
+
+    if given is None:
+        return SHIPPED_MODELS / DETECTOR
+    return (
+        SHIPPED_MODELS / given
+        if not given.exists() and (SHIPPED_MODELS / given).is_dir()
+        else given
+    )
 
 
 @contextmanager

@@ -1,20 +1,21 @@
-"""`penwatch train` and `penwatch export`: the recipes of everything that is shipped trained."""
+"""`penwatch train`: your own detector, and the recipes of everything that is shipped trained."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from penwatch.cli.shared import Repository, say
+from penwatch.cli.train_detector import detector
+
 app = typer.Typer(
-    help="Rerun the recipe of a shipped model.", no_args_is_help=True, rich_markup_mode=None
+    help="Train a detector, or rerun the recipe of a shipped model.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
-say = partial(print, flush=True)
+app.command()(detector)
 Corpus = Annotated[Path, typer.Argument(help="The starter corpus; the model card has its layout.")]
 Pens = Annotated[int, typer.Option(min=1, help="How many simulated pens to learn from.")]
-Repository = Annotated[
-    Path, typer.Option(metavar="DIR", help="The model repository to add a version to.")
-]
 JsonFile = Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")]
 
 
@@ -26,12 +27,17 @@ def starter(
     ],
     minutes: Annotated[
         float, typer.Option(min=0.01, help="Training time in all, earlier runs included.")
-    ] = 105,
+    ] = 175,
+    network: Annotated[
+        str, typer.Option(metavar="NAME", help="One of `penwatch networks`.")
+    ] = "ghost-yolo-small",
+    width: Annotated[float, typer.Option(help="The width of YOLOv4.")] = 1,
 ) -> None:
-    """Train the Ghost-YOLO detector, on a GPU if there is one."""
-    from penwatch.training.starter import train_starter
+    """Train a shipped detector afresh, on a GPU if there is one."""
+    from penwatch.networks.catalogue import Design
+    from penwatch.training.starter.recipe import train_starter
 
-    say(f"Wrote {train_starter(images, out, minutes, say)}")
+    say(f"Wrote {train_starter(images, out, Design(network, width), minutes, say)}")
 
 
 @app.command()
@@ -41,9 +47,9 @@ def sheets(
 ) -> None:
     """Write contact sheets of crops whose activity is worth labelling next."""
     from penwatch.report.staging import staged
-    from penwatch.training.activity_labels import cut_crops, embed, read_labels
-    from penwatch.training.contact_sheets import write_sheets
-    from penwatch.training.corpus import load_corpus
+    from penwatch.training.starter.activity_labels import cut_crops, embed, read_labels
+    from penwatch.training.starter.contact_sheets import write_sheets
+    from penwatch.training.starter.corpus import load_corpus
 
     crops = cut_crops(load_corpus(images))
     with staged(out) as folder:
@@ -73,15 +79,3 @@ def tracker(out: JsonFile, pens: Pens = 24) -> None:
     from penwatch.training.tune_tracker import tune_tracker
 
     tune_tracker(out, pens, say)
-
-
-def export(
-    checkpoint: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="A detector.safetensors.")
-    ],
-    out: Repository,
-) -> None:
-    """Write a trained detector as ONNX, after checking it against torch."""
-    from penwatch.training.export import export_detector
-
-    say(f"Wrote {export_detector(checkpoint, out)}")

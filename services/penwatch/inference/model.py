@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
@@ -10,6 +11,11 @@ from numpy.typing import NDArray
 from penwatch.errors import PenwatchError
 
 DETECTOR, SEQUENCE_MODEL = "ghost_yolo", "aggression_lstm"
+# Digests of the pictures that a user trained a model on, so that none is ever scored.
+TRAINED_PICTURES = "trained_pictures.txt"
+PAPER_DETECTOR = "yolov4"
+MODEL_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
+CHECKPOINT = "detector.safetensors"
 MANIFEST_FORMAT = 1
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 PARALLEL_CALLS = min(_CORES or 1, 8)
@@ -50,6 +56,33 @@ class Manifest:
 
     def to_json(self, indent: int | None = None) -> str:
         return json.dumps(asdict(self), indent=indent)
+
+
+def detector_manifest(
+    name: str,
+    size: tuple[int, int] | None,
+    settings: dict[str, float],
+    *,
+    has_fights: bool,
+    classes: Sequence[str],
+    trained_on: str,
+    standing: str,
+) -> Manifest:
+    """For a graph that takes pictures of `size`, as width and height, or else of any size."""
+    return Manifest(
+        name=name,
+        version=0,
+        input_name="pictures",
+        input_type="uint8",
+        input_shape=[*(size or (-1, -1))[::-1], 3],
+        outputs={"animals": [8, -1]} | ({"fights": [5, -1]} if has_fights else {}),
+        max_batch=16,
+        reduced_precision=True,
+        classes=list(classes),
+        settings=settings | {"min_score": 0.4, "min_fight_score": 0.4, "merge_iou": 0.6},
+        trained_on=trained_on,
+        standing=standing,
+    )
 
 
 class Model(Protocol):

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from penwatch.frames import LONGEST_HOLD_S, Frame
 from penwatch.inference.model import PARALLEL_CALLS
 from penwatch.ingest import view
-from penwatch.ingest.detector import TRACKING_MIN_SCORE, Detections, Detector
+from penwatch.ingest.detector import TRACKING_MIN_SCORE, Detections
+from penwatch.ingest.profile import Profile
 from penwatch.video.recording import SourceFrame
 
 LOOKS_PER_S = 5
@@ -66,11 +67,11 @@ def _slot(time_s: float) -> int:
 class Watcher:
     """Turns chosen frames into looks, in order. Blank pictures only add to `blank_s`."""
 
-    def __init__(self, detector: Detector, first: SourceFrame) -> None:
+    def __init__(self, profile: Profile, first: SourceFrame) -> None:
         self.blank_s = 0.0
-        self._detector = detector
+        self._profile = profile
         self._source_size = first.size
-        self._input_size = detector.input_size(*first.display_size)
+        self._input_sizes = profile.input_sizes(*first.display_size)
 
     def looks(self, chosen: Iterable[Chosen]) -> Iterator[Look]:
         before, extent = None, np.array(self._source_size * 2)
@@ -81,7 +82,8 @@ class Watcher:
             moving = before is not None and view.has_moved(before, small, found.boxes / extent)
             before, source = small, choice.source
             times = (source.time_s, choice.start_s, choice.end_s)
-            yield Look(Frame(source.index, *times, view_moving=moving, **vars(found)), pixels)
+            seen = (found.boxes, found.scores, found.activities, found.fight_boxes)
+            yield Look(Frame(source.index, *times, *seen, moving, found.inference_ms), pixels)
 
     def _in_parallel(self, chosen: Iterable[Chosen]) -> Iterator[tuple[Chosen, "_Seen"]]:
         pending: deque[tuple[Chosen, Future[_Seen]]] = deque()
@@ -96,11 +98,14 @@ class Watcher:
                 yield choice, future.result()
 
     def _see(self, source: SourceFrame) -> "_Seen":
-        pixels = source.rgb(self._input_size)
+        pixels = source.rgb(max(self._input_sizes))
         small = view.thumbnail(pixels)
         if view.is_blank(small):
             return pixels, small, None
-        return pixels, small, self._detector.detect(pixels, self._source_size, TRACKING_MIN_SCORE)
+        found = self._profile.detect(
+            pixels, self._input_sizes, self._source_size, TRACKING_MIN_SCORE
+        )
+        return pixels, small, found
 
 
 _Seen = tuple[NDArray[np.uint8], NDArray[np.uint8], Detections | None]

@@ -3,16 +3,17 @@
 import math
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, groupby
 from pathlib import Path
 
 from penwatch.clock import clock
 from penwatch.errors import PenwatchError
-from penwatch.inference.model import Model
+from penwatch.inference.model import DETECTOR, Model
 from penwatch.ingest.album import Album
-from penwatch.ingest.detector import Detector
 from penwatch.ingest.looks import Look, Watcher, choose
+from penwatch.ingest.profile import Profile
 from penwatch.pipeline.run import Stages, run_pipeline
 from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
 from penwatch.video.recording import Recording, Segment
@@ -23,8 +24,10 @@ LONGEST_RECORDING_S = 400 * 86_400
 
 
 class IngestService:
-    def __init__(self, detector: Model, stages: Stages) -> None:
-        self._detector, self._stages = Detector(detector), stages
+    def __init__(self, open_model: Callable[[str], Model], stages: Stages) -> None:
+        self._open_model, self._stages = cache(open_model), stages
+        # A server whose default detector is missing should not start.
+        Profile(self._open_model, DETECTOR)
 
     def analyze(
         self, requests: Iterator[ingest_pb2.AnalyzeRequest]
@@ -39,17 +42,19 @@ class IngestService:
             raise PenwatchError(
                 "the files of one recording must start within 400 days of the first"
             )
+        profile = Profile(self._open_model, options.detector or DETECTOR)
         recording, album = Recording(segments), Album()
         frames = recording.frames()
         first = next(frames)
-        watcher = Watcher(self._detector, first)
+        watcher = Watcher(profile, first)
         name = uuid.uuid4().hex
         run = common_pb2.Run(id=name, camera_id=name, width=first.size[0], height=first.size[1])
         batches = _batches(
             watcher.looks(choose(chain([first], frames), options.every_frame)), album
         )
 
-        analysis = ingest_pb2.Analysis(run=run, models=[self._detector.manifest.provenance])
+        models = [detector.manifest.provenance for detector in profile.detectors]
+        analysis = ingest_pb2.Analysis(run=run, models=models)
         for step in run_pipeline(run, options.pen, batches, self._stages, album.snapshot):
             album.consider(step.frames)
             analysis.frames_analysed += len(step.frames)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from penwatch.inference.model import DETECTOR, SEQUENCE_MODEL
+from penwatch.inference.model import SEQUENCE_MODEL
 from penwatch.inference.source import ModelSource
 from penwatch.ingest.service import IngestService
 from penwatch.pipeline.roles import Role
@@ -35,7 +36,7 @@ def services(
                 for role in (Role.TRACKING, Role.SEQUENCE, Role.WELFARE)
             )
             stages = Stages(tracking.track, sequence.classify, welfare.record, welfare.get_report)
-            here[Role.INGEST] = IngestService(models.open(DETECTOR, steady_shape=True), stages)
+            here[Role.INGEST] = IngestService(partial(models.open, steady_shape=True), stages)
         yield here
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from penwatch.activity import ACTIVITIES
+from penwatch.activity import ACTIVITIES, UNKNOWN, main_states
 from penwatch.boxes import sizes
 from penwatch.ingest.detector import Detections
 
 
 def coco_document(pictures: Iterable[tuple[str, tuple[int, int], Detections]]) -> dict[str, Any]:
-    """From (file name, width and height, detections). The category is the animal's activity."""
+    """From (file name, width and height, detections). The category is the activity, or sheep."""
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     for image_id, (name, (width, height), found) in enumerate(pictures, 1):
@@ -26,14 +26,15 @@ def coco_document(pictures: Iterable[tuple[str, tuple[int, int], Detections]]) -
             }
         )
         rectangles = np.c_[found.boxes[:, :2], sizes(found.boxes)].round(1).tolist()
-        for rectangle, score, activities in zip(
-            rectangles, found.scores.tolist(), found.activities, strict=True
+        states = main_states(found.activities).tolist()
+        for rectangle, score, state, activities in zip(
+            rectangles, found.scores.tolist(), states, found.activities, strict=True
         ):
             annotations.append(
                 {
                     "id": len(annotations) + 1,
                     "image_id": image_id,
-                    "category_id": int(activities.argmax()) + 1,
+                    "category_id": state + 1,
                     "bbox": rectangle,
                     "area": round(rectangle[2] * rectangle[3], 1),
                     "iscrowd": 0,
@@ -41,7 +42,8 @@ def coco_document(pictures: Iterable[tuple[str, tuple[int, int], Detections]]) -
                     "activity_score": round(float(activities.max()), 4),
                 }
             )
+    names = ACTIVITIES + ("sheep",) * any(a["category_id"] > UNKNOWN for a in annotations)
     categories = [
-        {"id": i, "name": name, "supercategory": "sheep"} for i, name in enumerate(ACTIVITIES, 1)
+        {"id": i, "name": name, "supercategory": "sheep"} for i, name in enumerate(names, 1)
     ]
     return {"images": images, "categories": categories, "annotations": annotations}

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from penwatch.boxes import Floats
 from penwatch.v1 import welfare_pb2
 
 Colour = tuple[int, int, int]
@@ -31,6 +32,8 @@ def draw_box(
     )
     scale = max(width, height, 560) / 1500
     cv2.rectangle(pixels, (left, top), (right, bottom), colour, max(2, round(4 * scale)))
+    if not label:
+        return
     (text_width, text_height), below = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)
     left, top = min(left, width - text_width - 4), max(top, text_height + below)
     cv2.rectangle(
@@ -71,7 +74,11 @@ def heat_overlay(pixels: NDArray[np.uint8], heat_map: welfare_pb2.HeatMap) -> ND
     heat = cv2.resize(
         cv2.GaussianBlur(grid, (0, 0), 0.7), pixels.shape[1::-1], interpolation=cv2.INTER_CUBIC
     )
-    level = np.sqrt(np.clip(heat / max(heat.max(), 1e-9), 0, 1))
+    return heat_colours(pixels, np.sqrt(np.clip(heat / max(heat.max(), 1e-9), 0, 1)))
+
+
+def heat_colours(pixels: NDArray[np.uint8], level: Floats) -> NDArray[np.uint8]:
+    """`level` is in 0..1 for each pixel."""
     colours = cv2.applyColorMap((255 * level).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
     opacity = np.minimum(2.2 * level, 0.85)[..., None]
     grey = 0.6 * cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None]

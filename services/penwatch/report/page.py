@@ -9,7 +9,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from numpy.typing import NDArray
 
-from penwatch.activity import ACTIVITIES
+from penwatch.activity import ACTIVITIES, STATES
 from penwatch.clock import clock
 from penwatch.report import drawing
 from penwatch.v1 import ingest_pb2, welfare_pb2
@@ -19,8 +19,7 @@ MOST_ROWS = 100
 TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14_400, 43_200, 86_400)
 
 
-def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Path) -> None:
-    report = analysis.report
+def templates() -> Environment:
     pages = Environment(
         loader=PackageLoader("penwatch.report"),
         autoescape=True,
@@ -29,6 +28,11 @@ def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Pat
         lstrip_blocks=True,
     )
     pages.filters |= {"clock": clock, "percent": "{:.0%}".format}
+    return pages
+
+
+def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Path) -> None:
+    report = analysis.report
     animals = [
         row | {"strip": _strip(animal.timeline)}
         for row, animal in zip(summary["animals"], report.animals, strict=True)
@@ -36,14 +40,25 @@ def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Pat
     leading = sorted(animals, key=lambda row: (row["verdict"] != "abnormal", -row["seen_s"]))[
         :MOST_ROWS
     ]
-    page = pages.get_template("report.html").render(
-        summary | _overviews(analysis),
-        activities=ACTIVITIES,
-        shown=sorted(leading, key=lambda row: (row["verdict"] != "abnormal", row["track_id"])),
-        snapshots=_snapshots(summary, analysis),
-        timeline=_timeline(report),
+    page = (
+        templates()
+        .get_template("report.html")
+        .render(
+            summary | _overviews(analysis),
+            activities=_states(report.budget),
+            shown=sorted(leading, key=lambda row: (row["verdict"] != "abnormal", row["track_id"])),
+            snapshots=_snapshots(summary, analysis),
+            timeline=_timeline(report),
+        )
     )
     path.write_text(page, encoding="utf-8")
+
+
+def _states(budget: welfare_pb2.Budget) -> tuple[str, ...]:
+    """A detector that tells no activity must not seem to have seen none of each."""
+    if not budget.unknown_s:
+        return ACTIVITIES
+    return tuple(state for state in STATES if getattr(budget, f"{state}_s"))
 
 
 def _inline(pixels: NDArray[np.uint8]) -> str:
@@ -82,22 +97,24 @@ def _snapshots(summary: dict[str, Any], analysis: ingest_pb2.Analysis) -> list[d
 
 def _strip(letters: str) -> dict[str, str]:
     """An SVG path for each activity, one unit high and a unit wide for each step."""
-    paths, x = dict.fromkeys("SLE.", ""), 0
+    paths, x = dict.fromkeys("SLEU.", ""), 0
     for letter, steps in groupby(letters):
         width = len(list(steps))
         paths[letter] += f"M{x} 0h{width}v1h-{width}z"
         x += width
-    return {activity: paths[activity[0].upper()] for activity in ACTIVITIES}
+    return {activity: paths[activity[0].upper()] for activity in STATES}
 
 
 def _timeline(report: welfare_pb2.Report) -> dict[str, Any]:
     """Stacked outlines, tallest first, in the units of steps and animals."""
     timeline = report.timeline
-    stacked = np.cumsum([timeline.lying, timeline.standing, timeline.eating], axis=0)
+    order = ("lying", "standing", "eating", "unknown")
+    stacked = np.cumsum([getattr(timeline, state) for state in order], axis=0)
     steps, top = stacked.shape[1], max(report.head_count, int(np.ceil(stacked.max() - 0.01)), 1)
     layers = {
         activity: f"M0 {top}" + "".join(f"V{top - count:.2f}h1" for count in counts) + f"V{top}z"
-        for activity, counts in zip(("eating", "standing", "lying"), stacked[::-1], strict=True)
+        for activity, counts in zip(order[::-1], stacked[::-1], strict=True)
+        if activity in _states(report.budget)
     }
     span_s = steps * timeline.step_s
     tick_s = next((s for s in TICK_STEPS_S if span_s / s <= 8), span_s // 8)

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from penwatch.activity import ACTIVITIES
+from penwatch.activity import STATES, main_states
 from penwatch.boxes import centres
 from penwatch.frames import read_frames
 from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
@@ -26,7 +26,7 @@ TRACK_COLUMNS = (
 )
 ANIMAL_COLUMNS = (
     "track_id,seen_s,standing_s,lying_s,eating_s,standing_share,lying_share,eating_share,"
-    "distance_px,distance_body_lengths,fights,verdict,reason"
+    "distance_px,distance_body_lengths,fights,verdict,reason,unknown_s,unknown_share"
 )
 EPISODE_COLUMNS = (
     "episode,start_s,end_s,track_a,track_b,confidence,seen_in_picture,"
@@ -49,10 +49,10 @@ def write_track_rows(
             [frame.scores, frame.boxes, centres(frame.boxes), frame.moved_px]
         ).tolist()
         animals = zip(
-            frame.track_ids.tolist(), frame.activities.argmax(1).tolist(), numbers, strict=True
+            frame.track_ids.tolist(), main_states(frame.activities).tolist(), numbers, strict=True
         )
         file.writelines(
-            f"{before},{track},{ACTIVITIES[activity]},{_NUMBERS % tuple(row)},{after}\n"
+            f"{before},{track},{STATES[activity]},{_NUMBERS % tuple(row)},{after}\n"
             for track, activity, row in animals
         )
 
@@ -94,7 +94,7 @@ def summarize(
         "coverage": round(report.coverage, 3),
         "visibility": round(report.visibility, 3),
         "budget": _budget(report.budget),
-        "lying_together": round(report.lying_together, 3),
+        "lying_together": None if report.budget.unknown_s else round(report.lying_together, 3),
         "feedings": [
             {"start_s": span.start_s, "end_s": round(span.end_s, 2)} for span in report.feedings
         ],
@@ -120,7 +120,7 @@ def write_tables(summary: dict[str, Any], folder: Path) -> None:
 
 
 def _budget(budget: welfare_pb2.Budget) -> dict[str, float | None]:
-    spent_s = {activity: getattr(budget, f"{activity}_s") for activity in ACTIVITIES}
+    spent_s = {activity: getattr(budget, f"{activity}_s") for activity in STATES}
     seen_s = sum(spent_s.values())
     return (
         {"seen_s": round(seen_s, 1)}

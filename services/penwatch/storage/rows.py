@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.activity import ACTIVITIES
+from penwatch.activity import STATES
 
 HEAT_GRID = (24, 32)
 PEN_MINUTE = np.dtype(
@@ -25,8 +25,8 @@ ANIMAL_MINUTE = np.dtype(
         ("minute", np.int64),
         ("run_id", object),
         ("track_id", np.int64),
-        *((f"{activity}_s", float) for activity in ACTIVITIES),
-        *((f"{activity}_bits", np.int64) for activity in ACTIVITIES),
+        *((f"{activity}_s", float) for activity in STATES),
+        *((f"{activity}_bits", np.int64) for activity in STATES),
         ("distance_px", float),
         ("distance_body_lengths", float),
     ]
@@ -41,5 +41,5 @@ class Minutes:
 
 
 def by_activity(animals: NDArray[Any], suffix: str) -> NDArray[Any]:
-    """(rows, 3): the `s` or the `bits` columns side by side."""
-    return np.stack([animals[f"{activity}_{suffix}"] for activity in ACTIVITIES], axis=1)
+    """(rows, STATES): the `s` or the `bits` columns side by side."""
+    return np.stack([animals[f"{activity}_{suffix}"] for activity in STATES], axis=1)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from penwatch.networks.ghost_yolo import FIGHT_STRIDES, STRIDES
+from penwatch.networks.heads import FIGHT_STRIDES, STRIDES
 
 CELLS_PER_BOX = 9
 BOX_WEIGHT = 4.0
@@ -28,22 +29,25 @@ class Targets:
 
 
 def detector_loss(
-    outputs: tuple[Tensor, Tensor], animals: Targets, fights: Targets
+    outputs: Sequence[Tensor], animals: Targets, fights: Targets
 ) -> dict[str, Tensor]:
     """The weighted parts of the loss; their sum is what training lowers."""
     parts = _head_loss(outputs[0], animals, STRIDES)
-    fight = _head_loss(outputs[1], fights, FIGHT_STRIDES)
-    parts["fight"] = FIGHT_WEIGHT * (fight["score"] + fight["box"])
+    if len(outputs) > 1:
+        fight = _head_loss(outputs[1], fights, FIGHT_STRIDES)
+        parts["fight"] = FIGHT_WEIGHT * (fight["score"] + fight["box"])
     return parts
 
 
 def _head_loss(output: Tensor, targets: Targets, strides: Sequence[int]) -> dict[str, Tensor]:
     rows = output.transpose(1, 2).flatten(0, 1)
     with torch.no_grad():
-        cells, owners, quality = _assign(rows, targets, strides)
-        wanted = torch.zeros_like(rows[:, 4]).index_put_((cells,), quality)
         steps = [stride // STRIDES[0] for stride in strides]
         known = [targets.labelled[:, n // 2 :: n, n // 2 :: n].flatten(1) for n in steps]
+        anchors = output.shape[2] // sum(level.shape[1] for level in known)
+        known = [level.repeat(1, anchors) for level in known]
+        cells, owners, quality = _assign(rows, targets, np.repeat(strides, anchors).tolist())
+        wanted = torch.zeros_like(rows[:, 4]).index_put_((cells,), quality)
         weight = torch.cat(known, dim=1).flatten().index_fill_(0, cells, 1)
         levels = [torch.full_like(k, LEVEL_WEIGHTS[s]) for k, s in zip(known, strides, strict=True)]
         weight *= torch.cat(levels, dim=1).flatten()
@@ -64,8 +68,8 @@ def _head_loss(output: Tensor, targets: Targets, strides: Sequence[int]) -> dict
 def _assign(rows: Tensor, targets: Targets, strides: Sequence[int]) -> tuple[Tensor, ...]:
     """The cells that answer for a box, that box's index, and the score that each should give.
 
-    Only the 5 x 5 cells around a box's centre compete, which keeps the cost independent of the
-    picture's size.
+    `strides` has an entry for each anchor of each level. Only the 5 x 5 cells around a box's centre
+    compete, which keeps the cost independent of the picture's size.
     """
     boxes, side = targets.boxes[:, None], targets.labelled.shape[1] * STRIDES[0]
     centres = (boxes[..., :2] + boxes[..., 2:]) / 2

@@ -1,10 +1,9 @@
-"""Trained networks to ONNX, checked against torch and written as a new version of a model."""
+"""Trained networks to ONNX, checked against torch."""
 
-import shutil
+import copy
 import tempfile
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -13,83 +12,73 @@ from torch import Tensor, nn
 
 from penwatch.activity import ACTIVITIES
 from penwatch.errors import PenwatchError
-from penwatch.inference.engine import Engine
-from penwatch.inference.model import DETECTOR, Manifest
-from penwatch.inference.repository import versions
-from penwatch.inference.triton import triton_config
-from penwatch.networks.ghost_yolo import GhostYolo
-from penwatch.training.fit_detector import load_detector
-
-DETECTOR_MANIFEST = Manifest(
-    name=DETECTOR,
-    version=0,
-    input_name="pictures",
-    input_type="uint8",
-    input_shape=[-1, -1, 3],
-    outputs={"animals": [5 + len(ACTIVITIES), -1], "fights": [5, -1]},
-    max_batch=16,
-    reduced_precision=True,
-    classes=list(ACTIVITIES),
-    settings={"long_side_px": 640, "min_score": 0.4, "min_fight_score": 0.4, "merge_iou": 0.6},
-    trained_on="Real photographs of sheep and goats, mostly model-labelled, and simulated pens.",
-    standing="Checked on real photographs and on simulated pens, never on a real pen camera.",
-)
+from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, Manifest, detector_manifest
+from penwatch.networks.catalogue import YOLOV4
+from penwatch.training.checkpoint import Checkpoint
+from penwatch.training.publish import Candidate
 
 
 class _ServedDetector(nn.Module):
-    """uint8 pictures in; boxes, scores and probabilities out."""
+    """uint8 pictures in; boxes, scores and probabilities out. It gives only what was taught."""
 
-    def __init__(self, network: GhostYolo) -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
-        self.network = network
-        self.network.stem.conv.weight.data /= 255
+        self.network, self.card = copy.deepcopy(checkpoint.network), checkpoint.card
+        first = next(layer for layer in self.network.modules() if isinstance(layer, nn.Conv2d))
+        first.weight.data /= 255
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
         # The ReLU changes no value. It stops OpenVINO from transposing the bytes and then
         # transposing them back, which is a tenth of the whole cost.
-        animals, fights = self.network(pictures.float().relu().permute(0, 3, 1, 2))
+        animals, *fights = self.network(pictures.float().relu().permute(0, 3, 1, 2))
+        activities = animals[:, 5:].softmax(1) if self.card.knows_activity else 0 * animals[:, 5:]
         return (
-            torch.cat(
-                [animals[:, :4], animals[:, 4:5].sigmoid(), animals[:, 5:].softmax(1)], dim=1
+            torch.cat([animals[:, :4], animals[:, 4:5].sigmoid(), activities], dim=1),
+            *(
+                torch.cat([f[:, :4], f[:, 4:].sigmoid()], dim=1)
+                for f in fights
+                if self.card.knows_fights
             ),
-            torch.cat([fights[:, :4], fights[:, 4:].sigmoid()], dim=1),
         )
 
 
-def export_detector(checkpoint: Path, repository: Path) -> Path:
-    """The checkpoint is kept beside the graph, so that training can go on from it."""
-    pictures = torch.randint(256, (2, 96, 160, 3), dtype=torch.uint8)
-    network = _ServedDetector(load_detector(checkpoint))
-    version = export(network, pictures, DETECTOR_MANIFEST, repository)
-    shutil.copyfile(checkpoint, version / "detector.safetensors")
-    return version
+def detector_candidate(checkpoint: Checkpoint) -> Candidate:
+    """YOLOv4 takes a square, as in its paper. The others take a picture in its own shape."""
+    design, card = checkpoint.design, checkpoint.card
+    size = (design.side_px, design.side_px) if design.name == YOLOV4 else None
+    manifest = detector_manifest(
+        PAPER_DETECTOR if size else DETECTOR,
+        size,
+        {"letterbox": 1} if size else {"long_side_px": design.side_px},
+        has_fights=card.knows_fights and bool(checkpoint.network.fight_heads),
+        classes=ACTIVITIES if card.knows_activity else (),
+        trained_on=card.trained_on,
+        standing=card.standing,
+    )
+    pictures = torch.randint(256, (1, *size, 3) if size else (2, 96, 160, 3), dtype=torch.uint8)
+    return checked_candidate(_ServedDetector(checkpoint), pictures, manifest)
 
 
-def export(network: nn.Module, example: Tensor, manifest: Manifest, repository: Path) -> Path:
-    """Write the next version of the model, and point its config.pbtxt at that."""
-    folder = repository / manifest.name
-    folder.mkdir(parents=True, exist_ok=True)
-    manifest = replace(manifest, version=max(versions(folder), default=0) + 1)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        staged = Path(scratch) / "version"
-        staged.mkdir()
-        onnx.save(_to_onnx(network.eval(), example, manifest), staged / "model.onnx")
-        engine = Engine(staged / "model.onnx", reduced_precision=False, steady_shape=False)
-        served = engine.infer(example.numpy())
-        with torch.inference_mode():
-            expected = network(example)
-        for name, values in zip(manifest.outputs, expected, strict=True):
-            if not np.allclose(served[name], values, rtol=1e-3, atol=1e-2):
-                raise PenwatchError(f"the exported {manifest.name} disagrees with torch on {name}")
-        (staged / "manifest.json").write_text(manifest.to_json(indent=2) + "\n")
-        version = staged.rename(folder / str(manifest.version))
-    (folder / "config.pbtxt").write_text(triton_config(manifest))
-    return version
-
-
-def _to_onnx(network: nn.Module, example: Tensor, manifest: Manifest) -> onnx.ModelProto:
-    """The tracing exporter folds batch normalisation, and writes no file paths into the graph."""
+def checked_candidate(network: nn.Module, example: Tensor, manifest: Manifest) -> Candidate:
     shapes = {manifest.input_name: manifest.input_shape, **manifest.outputs}
+    graph = to_onnx(network.eval(), example, shapes)
+    served = (
+        Candidate(graph, replace(manifest, reduced_precision=False)).open().infer(example.numpy())
+    )
+    with torch.inference_mode():
+        expected = network(example)
+    for name, values in zip(manifest.outputs, expected, strict=True):
+        if not np.allclose(served[name], values, rtol=1e-3, atol=1e-2):
+            raise PenwatchError(f"the exported {manifest.name} disagrees with torch on {name}")
+    return Candidate(graph, manifest)
+
+
+def to_onnx(network: nn.Module, example: Tensor, shapes: dict[str, list[int]]) -> onnx.ModelProto:
+    """`shapes` has the input and then the outputs, as a manifest gives them.
+
+    The tracing exporter folds batch normalisation, and writes no file paths into the graph.
+    """
+    input_name, *output_names = shapes
     free_axes = {
         name: {0: "batch"} | {i: f"{name}_{i}" for i, size in enumerate(shape, 1) if size < 0}
         for name, shape in shapes.items()
@@ -99,8 +88,8 @@ def _to_onnx(network: nn.Module, example: Tensor, manifest: Manifest) -> onnx.Mo
             network,
             (example,),
             file.name,
-            input_names=[manifest.input_name],
-            output_names=list(manifest.outputs),
+            input_names=[input_name],
+            output_names=output_names,
             dynamic_axes=free_axes,
             opset_version=18,
             dynamo=False,

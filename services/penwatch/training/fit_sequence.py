@@ -14,7 +14,7 @@ from penwatch.inference.model import SEQUENCE_MODEL, Manifest
 from penwatch.networks.pair_lstm import PairLstm
 from penwatch.sequence.windows import AFTER_S, BEFORE_S, FEATURES, SCORED, STEPS, windows_of
 from penwatch.simulator.life import live
-from penwatch.training.export import export
+from penwatch.training.export import checked_candidate
 from penwatch.training.pens import (
     FIRST_TRAINING_SEED,
     FIRST_TUNING_SEED,
@@ -109,4 +109,4 @@ def train_sequence(repository: Path, pens: int, report: Callable[[str], None]) -
             scores = network(check_windows.flatten(0, 1)).sigmoid().view(-1, 2).mean(1)
         precision = average_precision_score(check_labels, scores)
         report(f"epoch {epoch}: average precision {precision:.3f} on other pens")
-    return export(_Served(network), windows[:6, 0], MANIFEST, repository)
+    return checked_candidate(_Served(network), windows[:6, 0], MANIFEST).publish(repository)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from multiprocessing import get_context
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from penwatch.simulator.kinds import Feeding, Floor, Light, View
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario
-from penwatch.training.corpus import NO_BOXES, Example
+from penwatch.training.example import NO_BOXES, Example
 from penwatch.video.pictures import decode_picture, encode_jpeg
 
 FIRST_TRAINING_SEED = 1_000_000
@@ -42,6 +43,12 @@ def varied_scenario(seed: int, seconds: float) -> Scenario:
         floor=Floor(rng.choice(list(Floor))),
         feeding=Feeding.TIMED if rng.random() < 0.6 else Feeding.AD_LIB,
         first_feeding_s=rng.uniform(0.1, 0.7) * seconds,
+    )
+
+
+def simulated_pictures(first_seed: int, pens: int) -> list[Example]:
+    return list(
+        chain.from_iterable(in_parallel(pen_pictures, range(first_seed, first_seed + pens)))
     )
 
 

@@ -52,7 +52,8 @@ def watch_pen(seed: int) -> Watched:
         time_s = index / LOOKS_PER_S
         shot = renderer.shot(time_s)
         found = _detector().detect_picture(shot.pixels, TRACKING_MIN_SCORE)
-        frames.append(Frame(index, time_s, time_s, time_s + 1 / LOOKS_PER_S, **vars(found)))
+        seen = (found.boxes, found.scores, found.activities)
+        frames.append(Frame(index, time_s, time_s, time_s + 1 / LOOKS_PER_S, *seen))
         truth.append(shot.boxes)
     return frames, np.stack(truth)
 

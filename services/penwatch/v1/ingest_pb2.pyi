@@ -19,12 +19,14 @@ class AnalyzeRequest(_message.Message):
     def __init__(self, options: _Optional[_Union[AnalyzeOptions, _Mapping]] = ..., segment: _Optional[_Union[Segment, _Mapping]] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class AnalyzeOptions(_message.Message):
-    __slots__ = ("pen", "every_frame")
+    __slots__ = ("pen", "every_frame", "detector")
     PEN_FIELD_NUMBER: _ClassVar[int]
     EVERY_FRAME_FIELD_NUMBER: _ClassVar[int]
+    DETECTOR_FIELD_NUMBER: _ClassVar[int]
     pen: _common_pb2.Pen
     every_frame: bool
-    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., every_frame: _Optional[bool] = ...) -> None: ...
+    detector: str
+    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., every_frame: _Optional[bool] = ..., detector: _Optional[str] = ...) -> None: ...
 
 class Segment(_message.Message):
     __slots__ = ("name", "offset_s")

@@ -100,14 +100,16 @@ class ScorePart(_message.Message):
     def __init__(self, name: _Optional[str] = ..., score: _Optional[int] = ..., finding: _Optional[str] = ...) -> None: ...
 
 class Budget(_message.Message):
-    __slots__ = ("standing_s", "lying_s", "eating_s")
+    __slots__ = ("standing_s", "lying_s", "eating_s", "unknown_s")
     STANDING_S_FIELD_NUMBER: _ClassVar[int]
     LYING_S_FIELD_NUMBER: _ClassVar[int]
     EATING_S_FIELD_NUMBER: _ClassVar[int]
+    UNKNOWN_S_FIELD_NUMBER: _ClassVar[int]
     standing_s: float
     lying_s: float
     eating_s: float
-    def __init__(self, standing_s: _Optional[float] = ..., lying_s: _Optional[float] = ..., eating_s: _Optional[float] = ...) -> None: ...
+    unknown_s: float
+    def __init__(self, standing_s: _Optional[float] = ..., lying_s: _Optional[float] = ..., eating_s: _Optional[float] = ..., unknown_s: _Optional[float] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start_s", "end_s")
@@ -148,13 +150,15 @@ class HeatMap(_message.Message):
     def __init__(self, columns: _Optional[int] = ..., animal_s: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Timeline(_message.Message):
-    __slots__ = ("step_s", "standing", "lying", "eating")
+    __slots__ = ("step_s", "standing", "lying", "eating", "unknown")
     STEP_S_FIELD_NUMBER: _ClassVar[int]
     STANDING_FIELD_NUMBER: _ClassVar[int]
     LYING_FIELD_NUMBER: _ClassVar[int]
     EATING_FIELD_NUMBER: _ClassVar[int]
+    UNKNOWN_FIELD_NUMBER: _ClassVar[int]
     step_s: int
     standing: _containers.RepeatedScalarFieldContainer[float]
     lying: _containers.RepeatedScalarFieldContainer[float]
     eating: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, step_s: _Optional[int] = ..., standing: _Optional[_Iterable[float]] = ..., lying: _Optional[_Iterable[float]] = ..., eating: _Optional[_Iterable[float]] = ...) -> None: ...
+    unknown: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, step_s: _Optional[int] = ..., standing: _Optional[_Iterable[float]] = ..., lying: _Optional[_Iterable[float]] = ..., eating: _Optional[_Iterable[float]] = ..., unknown: _Optional[_Iterable[float]] = ...) -> None: ...

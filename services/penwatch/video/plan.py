@@ -55,7 +55,7 @@ def plan_recording(paths: Sequence[Path], leave_out: Collection[Path] = ()) -> P
     notes = []
     for given in paths:
         found = (
-            [p for p in _videos_in(given) if p.resolve() not in leave_out]
+            [p for p in videos_in(given) if p.resolve() not in leave_out]
             if given.is_dir()
             else [given]
         )
@@ -85,7 +85,7 @@ def printable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _videos_in(folder: Path) -> list[Path]:
+def videos_in(folder: Path) -> list[Path]:
     """In the order that a person would sort them, with part2 before part10."""
     videos = [
         path

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.activity import EATING, LYING
+from penwatch.activity import EATING, LYING, STATES
 from penwatch.storage.rows import Minutes, by_activity
 from penwatch.v1 import welfare_pb2
 from penwatch.v1.common_pb2 import Episode
@@ -33,14 +33,13 @@ class Roster:
 
 
 def budget(seconds: NDArray[np.float64]) -> welfare_pb2.Budget:
-    standing_s, lying_s, eating_s = seconds.tolist()
-    return welfare_pb2.Budget(standing_s=standing_s, lying_s=lying_s, eating_s=eating_s)
+    return welfare_pb2.Budget(**{f"{state}_s": s for state, s in zip(STATES, seconds, strict=True)})
 
 
 def describe_animals(
     rows: NDArray[Any], roster: Roster, episodes: Sequence[tuple[str, Episode]]
 ) -> list[welfare_pb2.Animal]:
-    totals = np.zeros((len(roster.keys), 5))
+    totals = np.zeros((len(roster.keys), len(STATES) + 2))
     np.add.at(
         totals,
         roster.of_row,
@@ -51,9 +50,9 @@ def describe_animals(
         welfare_pb2.Animal(
             run_id=run,
             track_id=track,
-            budget=budget(total[:3]),
-            distance_px=total[3],
-            distance_body_lengths=total[4],
+            budget=budget(total[:-2]),
+            distance_px=total[-2],
+            distance_body_lengths=total[-1],
             fights=fights[run, track],
         )
         for (run, track), total in zip(roster.keys, totals, strict=True)

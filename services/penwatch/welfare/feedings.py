@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.activity import EATING, LYING, STANDING
+from penwatch.activity import EATING, LYING, STANDING, UNKNOWN
 from penwatch.storage.rows import Minutes, by_activity
 
 FEEDING_SHARE = 0.5
@@ -77,7 +77,8 @@ def compare(
     animals, row = np.unique(animal_of_row[during], return_inverse=True)
     totals = np.zeros((len(animals), 4))
     rows = minutes.animals[during]
-    np.add.at(totals, row, np.c_[by_activity(rows, "s"), 60 * rows["distance_body_lengths"]])
+    known_s = by_activity(rows, "s")[:, :UNKNOWN]
+    np.add.at(totals, row, np.c_[known_s, 60 * rows["distance_body_lengths"]])
     seen_s = totals[:, :3].sum(1)
     enough = (
         seen_s >= LEAST_SEEN * minutes.pen["observed_s"][judged_part(minutes.pen, feeding)].sum()

@@ -14,6 +14,7 @@ LEAST_RESTING_S = 900
 LEAST_VISIBILITY = 0.6
 LEAST_MEAN_SCORE = 0.5
 MOST_VIEW_MOVING = 0.25
+MOST_UNKNOWN = 0.1
 FEWEST_PARTS = 2
 
 
@@ -24,6 +25,8 @@ def why_not_judgeable(report: Report, minutes: Minutes) -> str:
         return "the picture was black or blocked throughout"
     if not animal_s:
         return "no animals were seen"
+    if report.budget.unknown_s > MOST_UNKNOWN * animal_s:
+        return "the detector does not tell what the animals are doing"
     if report.observed_s < LEAST_OBSERVED_S:
         have, need = clock(report.observed_s), clock(LEAST_OBSERVED_S)
         return f"there is {have} of usable video, and a score needs {need}"

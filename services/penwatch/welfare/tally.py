@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from penwatch.activity import ACTIVITIES, LYING
+from penwatch.activity import LYING, STATES, main_states
 from penwatch.boxes import body_lengths, centres
 from penwatch.frames import Frame
 from penwatch.storage.rows import ANIMAL_MINUTE, HEAT_GRID, PEN_MINUTE, Minutes
@@ -46,7 +46,7 @@ def tally(run: Run, minute: int, pieces: Sequence[Piece]) -> Minutes:
     piece = np.repeat(np.arange(len(pieces)), counts)
     weights_s = durations_s[piece]
     boxes = np.concatenate([frame.boxes for frame in frames])
-    activity = np.concatenate([frame.activities for frame in frames]).argmax(1)
+    activity = main_states(np.concatenate([frame.activities for frame in frames]))
 
     lying = np.bincount(piece, activity == LYING, len(pieces))
     pen["covered_bits"] = np.bitwise_or.reduce(1 << seconds)
@@ -61,10 +61,10 @@ def tally(run: Run, minute: int, pieces: Sequence[Piece]) -> Minutes:
     )
     animals = np.zeros(len(ids), ANIMAL_MINUTE)
     animals["minute"], animals["run_id"], animals["track_id"] = minute, run.id, ids
-    spent_s = np.zeros((len(ids), 60, len(ACTIVITIES)))
+    spent_s = np.zeros((len(ids), 60, len(STATES)))
     np.add.at(spent_s, (animal, seconds[piece], activity), weights_s)
     main = np.where(spent_s.any(2), spent_s.argmax(2), -1)
-    for index, name in enumerate(ACTIVITIES):
+    for index, name in enumerate(STATES):
         animals[f"{name}_s"] = spent_s[..., index].sum(1)
         animals[f"{name}_bits"] = (main == index) @ (1 << np.arange(60))
     # A frame that spans several seconds shares its distance between them.

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from penwatch.activity import STATES
 from penwatch.storage.rows import Minutes, by_activity
 from penwatch.v1.welfare_pb2 import Timeline
 from penwatch.welfare.animals import Roster
 
 MOST_STEPS = 300
-LETTERS = np.frombuffer(b"SLE.", np.uint8)
+LETTERS = np.frombuffer(b"SLEU.", np.uint8)
 
 
 def timelines(
@@ -21,7 +22,7 @@ def timelines(
     seconds = max(math.ceil(end_s - start_s), 1)
     step_s = math.ceil(seconds / MOST_STEPS)
     steps = math.ceil(seconds / step_s)
-    spent = np.zeros((len(roster.keys), steps + 1, 3), np.float32)
+    spent = np.zeros((len(roster.keys), steps + 1, len(STATES)), np.float32)
     covered = np.zeros(steps + 1)
     bits = by_activity(minutes.animals, "bits")
 
@@ -41,7 +42,7 @@ def timelines(
             minutes.pen["covered_bits"] >> second & 1,
         )
     spent = spent[:, :-1]
-    standing, lying, eating = (spent.sum(0) / np.maximum(covered[:-1, None], 1)).T.tolist()
-    letters = LETTERS[np.where(spent.any(2), spent.argmax(2), 3)]
-    pen = Timeline(step_s=step_s, standing=standing, lying=lying, eating=eating)
+    means = (spent.sum(0) / np.maximum(covered[:-1, None], 1)).T.tolist()
+    letters = LETTERS[np.where(spent.any(2), spent.argmax(2), -1)]
+    pen = Timeline(step_s=step_s, **dict(zip(STATES, means, strict=True)))
     return pen, [row.tobytes().decode() for row in letters]

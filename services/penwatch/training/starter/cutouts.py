@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from penwatch.activity import STANDING
 from penwatch.boxes import centres, overlap, sizes
-from penwatch.training.activity_labels import BoxKey
-from penwatch.training.corpus import Example
-from penwatch.training.dino import PATCH_PX, dino_tokens
+from penwatch.training.example import Example
+from penwatch.training.starter.activity_labels import BoxKey
+from penwatch.training.starter.dino import PATCH_PX, dino_tokens
 
 PATCHES = 16
 MASK_PX = 128

@@ -8,11 +8,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.training.corpus import Example
-from penwatch.training.cutouts import MARGIN
+from penwatch.boxes import Floats
+from penwatch.training.example import Example
+from penwatch.training.starter.cutouts import MARGIN
 
 WIDTH, HEIGHT = 576, 448
-LEAST_VISIBLE, READABLE = 0.22, 0.7
+LEAST_VISIBLE, READABLE = 0.17, 0.7
+PAINTS = ((0.95, 0.3, 0.35), (0.3, 0.85, 0.55), (0.35, 0.5, 0.95), (1, 0.55, 0.8), (1, 0.6, 0.25))
 
 
 @dataclass(frozen=True)
@@ -40,25 +42,20 @@ def paste_crowd(
     """From a few scattered animals to a packed pen, the nearer ones larger and in front."""
     canvas = cv2.resize(backgrounds[rng.choice(len(backgrounds))], (WIDTH, HEIGHT))
     owner = np.full((HEIGHT, WIDTH), -1, np.int16)
-    typical_px = np.exp(rng.uniform(np.log(28), np.log(230)))
-    packing = rng.choice([0.25, 0.9, 2.0, 2.0])
-    count = int(np.clip(packing * WIDTH * HEIGHT / typical_px**2, 2, 45))
-    spread = min(1, np.sqrt(count * typical_px**2 / (packing * WIDTH * HEIGHT)))
-    places = 0.5 + rng.uniform(-0.5, 0.5, (count, 2)) * spread
-    slope = rng.uniform(0, 1.1)
-    tilt_degrees = rng.choice([8, 25, 90], p=[0.55, 0.33, 0.12])
+    places, sizes_px = (_packed if rng.random() < 0.55 else _scattered)(rng)
+    count, painted = len(places), rng.choice([0, 0, 0.5])
+    tilt_degrees = rng.choice([8, 28, 90], p=[0.45, 0.43, 0.12])
     # A real flock is of one colour, and near animals are sharp.
-    sizes_px, brightness = np.array([(c.size_px, c.brightness) for c in cutouts]).T
-    alike = np.exp(-(((brightness - rng.choice(brightness)) / 35) ** 2))
-    weights = chances * alike * np.minimum(sizes_px / typical_px, 1) ** 3
-    chosen = [cutouts[i] for i in rng.choice(len(cutouts), count, p=weights / weights.sum())]
-    areas = np.zeros(count)
-    for index, (cutout, place) in enumerate(
-        zip(chosen, places[places[:, 1].argsort()], strict=True)
-    ):
-        size_px = typical_px * (1 + slope * (place[1] - 0.5)) * rng.uniform(0.85, 1.15)
+    sharpness_px, brightness = np.array([(c.size_px, c.brightness) for c in cutouts]).T
+    alike = chances * np.exp(-(((brightness - rng.choice(brightness)) / 35) ** 2))
+    chosen, areas = [], np.zeros(count)
+    for index, (place, size_px) in enumerate(zip(places, sizes_px, strict=True)):
+        weights = alike * np.minimum(sharpness_px / size_px, 1) ** 3
+        chosen.append(cutout := cutouts[rng.choice(len(cutouts), p=weights / weights.sum())])
         pixels, alpha = _transformed(cutout, size_px, rng.normal(0, tilt_degrees), rng)
-        corner = (place * (WIDTH, HEIGHT) - len(alpha) / 2).astype(int)
+        if rng.random() < painted:
+            pixels *= _paint(len(pixels), rng)
+        corner = (place - len(alpha) / 2).astype(int)
         near, far = np.maximum(corner, 0), np.minimum(corner + len(alpha), (WIDTH, HEIGHT))
         there = np.s_[near[1] : far[1], near[0] : far[0]]
         here = np.s_[
@@ -83,6 +80,44 @@ def paste_crowd(
     return Example(
         "crowd", np.asarray(canvas, np.uint8), boxes[sure], activities[sure], boxes[~sure], None
     )
+
+
+def _scattered(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Centres, furthest first, and sizes, of a loose group."""
+    typical_px = np.exp(rng.uniform(np.log(18), np.log(200)))
+    packing = rng.choice([0.25, 0.9, 2.0])
+    count = int(np.clip(packing * WIDTH * HEIGHT / typical_px**2, 2, 45))
+    spread = min(1, np.sqrt(count * typical_px**2 / (packing * WIDTH * HEIGHT)))
+    places = 0.5 + rng.uniform(-0.5, 0.5, (count, 2)) * spread
+    places = places[places[:, 1].argsort()]
+    nearness = 1 + rng.uniform(0, 1.1) * (places[:, 1] - 0.5)
+    return places * (WIDTH, HEIGHT), typical_px * nearness * rng.uniform(0.85, 1.15, count)
+
+
+def _packed(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The same for a full pen seen over the rail, where most animals show only a back or a head."""
+    nearest_px, growth = rng.uniform(130, 330), rng.uniform(1.3, 3)
+    top = y = rng.uniform(0, 0.45) * HEIGHT
+    rows = []
+    while y < HEIGHT:
+        size_px = nearest_px * (1 + (growth - 1) * (y - top) / (HEIGHT - top)) / growth
+        x = (np.cumsum(rng.uniform(0.6, 1.5, 20)) - 0.9) * size_px
+        x = x[(x > 0) & (x < WIDTH)]
+        ys = np.clip(y + rng.normal(0, 0.1 * size_px, len(x)), 0, HEIGHT - 1)
+        rows.append(np.c_[x, ys, size_px * rng.uniform(0.8, 1.2, len(x))])
+        y += size_px * rng.uniform(0.27, 0.5)
+    table = np.concatenate(rows)
+    table = table[table[:, 1].argsort()]
+    return table[:, :2], table[:, 2]
+
+
+def _paint(side: int, rng: np.random.Generator) -> NDArray[np.float32]:
+    """A filter for a square, with a scrawl of marking spray near its middle."""
+    cover = np.zeros((48, 48), np.float32)
+    scrawl = rng.normal((24, 19), 3) + rng.normal(0, 3, (4, 2))
+    cv2.polylines(cover, [scrawl.astype(np.int32)], False, (rng.uniform(0.5, 1),))
+    absorbed = 1 - rng.choice(PAINTS)
+    return np.asarray(1 - cv2.resize(cover, (side, side))[..., None] * absorbed, np.float32)
 
 
 def _transformed(

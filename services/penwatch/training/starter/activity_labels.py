@@ -18,8 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from penwatch.activity import ACTIVITIES
 from penwatch.inference.model import DETECTOR
 from penwatch.inference.repository import SHIPPED_MODELS
-from penwatch.training.corpus import Example
-from penwatch.training.dino import dino_tokens
+from penwatch.training.example import Example
+from penwatch.training.starter.dino import dino_tokens
 
 LABELS = (*ACTIVITIES, "unclear")
 CROP_PX = 140

@@ -4,41 +4,24 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from penwatch.boxes import intersection, overlap, sizes
 from penwatch.errors import PenwatchError
+from penwatch.training.example import EVERYWHERE, NO_BOXES, Example
 from penwatch.video.pictures import read_picture
 
 SURE_SCORE = 0.9
-EVERYWHERE = np.array([[0, 0, 1e5, 1e5]], np.float32)
-NO_BOXES = np.zeros((0, 4), np.float32)
 
 
-@dataclass(frozen=True)
-class Example:
-    """One labelled picture. Boxes are (n, 4) corners in its pixels.
-
-    `activities` is (n, 3) probabilities, with a row of zeros where the activity is not known.
-    `doubtful` regions may or may not hold sheep, so they teach nothing.
-    `fights` is None where nobody has said whether the picture holds one.
-    """
-
-    name: str
-    pixels: NDArray[np.uint8]
-    boxes: NDArray[np.float32]
-    activities: NDArray[np.float32]
-    doubtful: NDArray[np.float32]
-    fights: NDArray[np.float32] | None
-
-    @property
-    def held_out(self) -> bool:
-        """Decided by name alone, so that adding pictures never moves one across the split."""
-        one_in = 10 if len(self.boxes) else 4
-        return zlib.crc32(self.name.encode()) % one_in == 0
+def is_held_out(example: Example) -> bool:
+    """Decided by name alone, so that adding pictures never moves one across the split."""
+    one_in = 10 if len(example.boxes) else 4
+    return zlib.crc32(example.name.encode()) % one_in == 0
 
 
 def load_corpus(root: Path) -> list[Example]:
@@ -74,7 +57,8 @@ def _load_coco(root: Path, folder: Path) -> Iterator[Example]:
         boxes = np.c_[table[:, :2], table[:, :2] + table[:, 2:4]]
         sure = table[:, 4] >= SURE_SCORE
         if sure.any():
-            yield _example(root, folder / image["file_name"], boxes[sure], boxes[~sure])
+            likeliest_first = boxes[~sure][np.argsort(-table[~sure, 4])]
+            yield _example(root, folder / image["file_name"], boxes[sure], likeliest_first)
 
 
 def _example(
@@ -83,3 +67,28 @@ def _example(
     unknown = np.zeros((len(boxes), 3), np.float32)
     name = path.relative_to(root).as_posix()
     return Example(name, read_picture(path), boxes, unknown, doubtful, None)
+
+
+def neighbours(example: Example) -> NDArray[np.int64]:
+    """For each box, how many others it overlaps."""
+    return (overlap(example.boxes, example.boxes) > 0.03).sum(1) - 1
+
+
+def with_likely_neighbours(example: Example) -> Example:
+    """In a flock, take a doubtful box as a sheep unless it repeats or groups surer ones.
+
+    DETR doubts most half-hidden animals. Leaving them all out teaches that crowds have few sheep.
+    """
+    boxes, doubtful = example.boxes, []
+    for box in example.doubtful[:, None]:
+        shared, areas = intersection(box, boxes)[0], sizes(boxes).prod(1)
+        repeats = overlap(box, boxes).max(initial=0) > 0.45
+        groups = (shared > 0.8 * areas).sum() > 1
+        if len(example.boxes) < 2 or repeats or groups or sizes(box).min() < 6:
+            doubtful.append(box)
+        else:
+            boxes = np.r_[boxes, box]
+    activities = np.pad(example.activities, ((0, len(boxes) - len(example.boxes)), (0, 0)))
+    return replace(
+        example, boxes=boxes, activities=activities, doubtful=np.concatenate([NO_BOXES, *doubtful])
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penwatch.activity import EATING, LYING
-from penwatch.training.activity_labels import CROP_PX, BoxKey, label_chances
+from penwatch.training.starter.activity_labels import CROP_PX, BoxKey, label_chances
 from penwatch.video.pictures import encode_jpeg
 
 SHEET_COLUMNS, SHEET_ROWS = 10, 8

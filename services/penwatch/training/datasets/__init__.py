@@ -1,0 +1,1 @@
+"""Labelled pictures as Roboflow, CVAT and LabelImg save them."""

@@ -1,0 +1,1 @@
+"""Detectors that were trained elsewhere, made into Penwatch models."""

@@ -1,0 +1,98 @@
+"""Exporting a checkpoint to a repository, unless it is worse than the model that it replaces."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+
+from penwatch.activity import ACTIVITIES
+from penwatch.errors import PenwatchError
+from penwatch.inference.local import LocalModel
+from penwatch.inference.model import CHECKPOINT, TRAINED_PICTURES
+from penwatch.inference.repository import SHIPPED_MODELS, trained_pictures, versions
+from penwatch.ingest.detector import Detector
+from penwatch.training.checkpoint import Checkpoint, find_checkpoint
+from penwatch.training.datasets.reading import Picture, Reading, open_sets
+from penwatch.training.evaluation.output import aligned
+from penwatch.training.evaluation.scores import Evaluation, evaluate
+from penwatch.training.export import detector_candidate
+from penwatch.training.pens import FIRST_TUNING_SEED, simulated_pictures
+from penwatch.training.publish import add_shipped_models, check_detector_name
+
+HELD_OUT = "held_out"
+SKILLS = {"finding sheep": ("sheep",), "activity": ACTIVITIES, "aggression": ("aggression",)}
+FEWEST_LABELS = 10
+CHECK_PENS = 48
+# Two equally good runs differ by about this much.
+MOST_LOSS_AP = 0.03
+
+
+@dataclass(frozen=True)
+class Comparison:
+    skill: str
+    pictures: str
+    before: float
+    after: float
+
+
+def release(
+    source: Path,
+    repository: Path,
+    name: str | None,
+    allow_worse: bool,
+    report: Callable[[str], None],
+) -> Path:
+    """The checkpoint is kept beside the graph, so that training can go on from it."""
+    path = find_checkpoint(source)
+    checkpoint = Checkpoint.load(path)
+    candidate = detector_candidate(checkpoint)
+    usual_name = candidate.manifest.name
+    name = check_detector_name(name or usual_name)
+    candidate = replace(candidate, manifest=replace(candidate.manifest, name=name))
+    places = (repository / name, repository / usual_name, SHIPPED_MODELS / usual_name)
+    if (incumbent := next(filter(versions, places), None)) and not allow_worse:
+        old, new = Detector(LocalModel(incumbent)), Detector(candidate.open())
+        rows = list(compare(old, new, sorted((path.parent / HELD_OUT).glob("*"))))
+        header = ["AP50", "On", f"{old.manifest.name} {old.manifest.version}", "New"]
+        cells = [
+            [r.skill, r.pictures, f"{100 * r.before:.1f}", f"{100 * r.after:.1f}"] for r in rows
+        ]
+        report(aligned([header, *cells]))
+        if worse := [row.skill for row in rows if row.after < row.before - MOST_LOSS_AP]:
+            raise PenwatchError(
+                f"the new model is worse at {' and at '.join(worse)}, so nothing was written;"
+                " train for longer, or give --allow-worse"
+            )
+    add_shipped_models(repository)
+    with tempfile.TemporaryDirectory(prefix="penwatch-") as name:
+        scratch = Path(name)
+        checkpoint.save(scratch / CHECKPOINT, torch.float16)
+        if digests := trained_pictures(path):
+            (scratch / TRAINED_PICTURES).write_text("\n".join(sorted(digests)) + "\n")
+        return candidate.publish(repository, scratch.iterdir())
+
+
+def compare(old: Detector, new: Detector, held_out: list[Path]) -> Iterator[Comparison]:
+    """Each skill on the run's held-out pictures if they label it, and else on simulated pens."""
+
+    def trials() -> Iterator[tuple[str, list[Evaluation]]]:
+        if held_out:
+            with open_sets(held_out, Reading()) as (pictures, _):
+                yield "held-out pictures", [evaluate(d, pictures, Picture.load) for d in (old, new)]
+        pens = simulated_pictures(FIRST_TUNING_SEED, CHECK_PENS)
+        yield "simulated pens", [evaluate(d, pens, lambda pen: pen) for d in (old, new)]
+
+    left = dict(SKILLS)
+    if "fights" not in old.manifest.outputs:
+        del left["aggression"]
+    for pictures, (before, after) in trials():
+        for skill, names in list(left.items()):
+            if sum(before.curves[n].truths for n in names if n in before.curves) >= FEWEST_LABELS:
+                yield Comparison(
+                    skill, pictures, before.mean(names)["ap50"], after.mean(names)["ap50"]
+                )
+                del left[skill]
+        if not left:
+            break

@@ -1,0 +1,1 @@
+"""The recipe of the shipped detectors, and the corpus that it reads."""

@@ -1,0 +1,134 @@
+"""The recipe of the shipped detectors: real pictures, pasted crowds and simulated pens."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from penwatch.activity import EATING, LYING
+from penwatch.errors import PenwatchError
+from penwatch.inference.model import CHECKPOINT, PARALLEL_CALLS
+from penwatch.networks.catalogue import Design
+from penwatch.simulator.camera import Camera
+from penwatch.simulator.scenario import Layout
+from penwatch.simulator.scenery import build_scenery
+from penwatch.training.augment.mosaic import Mosaics
+from penwatch.training.augment.tiles import Source
+from penwatch.training.checkpoint import Checkpoint
+from penwatch.training.example import Example
+from penwatch.training.fit_detector import choose_device, fit_detector
+from penwatch.training.pens import FIRST_TRAINING_SEED, simulated_pictures, varied_scenario
+from penwatch.training.schedule import Schedule
+from penwatch.training.starter import activity_labels
+from penwatch.training.starter.corpus import (
+    is_held_out,
+    load_corpus,
+    neighbours,
+    with_likely_neighbours,
+)
+from penwatch.training.starter.crowds import Cutout, paste_crowd
+from penwatch.training.starter.cutouts import find_masks, surroundings
+
+PENS, CROWDS, EMPTY_PENS = 420, 1500, 60
+CHANCES = {
+    **{"mosaic": 0.02, "light": 1, "scale": 1, "mirror": 0.5},
+    **{"night": 0.06, "compression": 0.05, "blur": 0.03, "fog": 0.02, "rain": 0.01, "snow": 0.01},
+}
+
+
+def train_starter(
+    images: Path, run: Path, design: Design, minutes: float, report: Callable[[str], None]
+) -> Path:
+    """Train, or go on training, in the folder `run`, and return the checkpoint."""
+    path = run / CHECKPOINT
+    start = Checkpoint.load(path) if path.exists() else Checkpoint(design, design.build())
+    if start.design != design:
+        raise PenwatchError(f"{path} is a {start.design.name} of width {start.design.width:g}")
+    corpus = [example for example in load_corpus(images) if not is_held_out(example)]
+    run.mkdir(parents=True, exist_ok=True)
+    taught = run / "taught.npz"
+    if not taught.exists():
+        report("Spreading the activity labels and cutting out sheep")
+        _consult_dino(corpus, taught)
+    report("Simulating pens and pasting crowds")
+    shrink = design.side_px / 640
+    sources = [
+        replace(s, box_px=s.box_px and (shrink * s.box_px[0], shrink * s.box_px[1]))
+        for s in _sources(corpus, taught, np.random.default_rng(0))
+    ]
+    device = choose_device()
+    # Unseeded, so that a resumed run does not repeat its batches.
+    mosaics = Mosaics(sources, design.crop_px, device, np.random.default_rng())
+    schedule = Schedule(minutes, batch=64 if device.type == "cuda" else 12)
+    fit_detector(start, mosaics, schedule, path, report)
+    return path
+
+
+def _consult_dino(corpus: list[Example], taught: Path) -> None:
+    """Store all that DINOv2 contributes, so that training itself needs no download."""
+    features = activity_labels.embed(activity_labels.cut_crops(corpus))
+    corpus = activity_labels.spread_labels(corpus, features, activity_labels.read_labels())
+    masks = find_masks(corpus)
+    np.savez_compressed(
+        taught,
+        activities=np.concatenate([example.activities for example in corpus]),
+        mask_pictures=[name for name, _ in masks],
+        mask_boxes=[index for _, index in masks],
+        masks=list(masks.values()),
+    )
+
+
+def _sources(corpus: list[Example], taught: Path, rng: np.random.Generator) -> list[Source]:
+    stored = np.load(taught)
+    activities = np.split(stored["activities"], np.cumsum([len(e.boxes) for e in corpus])[:-1])
+    named = {e.name: replace(e, activities=a) for e, a in zip(corpus, activities, strict=True)}
+    real = [with_likely_neighbours(example) for example in named.values() if len(example.boxes)]
+    flocks = [example for example in real if (neighbours(example) >= 2).sum() >= 2]
+    sheep_free = [example for example in named.values() if not len(example.boxes)]
+
+    cutouts = [
+        Cutout(surroundings(named[name], index), mask, named[name].activities[index])
+        for name, index, mask in zip(
+            stored["mask_pictures"], stored["mask_boxes"], stored["masks"], strict=True
+        )
+    ]
+    # Goats and dark animals are cut out worst, and most flocks are pale.
+    chances = np.array(
+        [
+            (1 + c.activity[[LYING, EATING]].sum())
+            * (0.2 + c.brightness / 255) ** 2
+            * (0.1 if "/goats/" in name else 1)
+            for c, name in zip(cutouts, stored["mask_pictures"], strict=True)
+        ]
+    )
+    # Cattle and horses make poor floors, as a pasted sheep would seem to be part of them.
+    backgrounds = [example.pixels for example in sheep_free if "farm" not in example.name]
+    for seed in range(FIRST_TRAINING_SEED, FIRST_TRAINING_SEED + EMPTY_PENS):
+        scenario = varied_scenario(seed, 1)
+        layout = Layout.of(scenario)
+        backgrounds.append(build_scenery(scenario, layout, Camera.over(scenario, layout)).pixels)
+    with ThreadPoolExecutor(PARALLEL_CALLS) as pool:
+        crowds = list(
+            pool.map(partial(paste_crowd, cutouts, chances, backgrounds), rng.spawn(CROWDS))
+        )
+
+    pens = simulated_pictures(FIRST_TRAINING_SEED, PENS)
+    tilted, any_way_up = CHANCES | {"rotation": 0.15}, CHANCES | {"rotation": 0.2, "flip": 0.2}
+    return [
+        Source(real, 0.42, tilted, (0.05, 2.8), (20, 480), [_worth(e) for e in real]),
+        Source(flocks, 0.15, tilted, (0.05, 3.5), (45, 300), [_worth(e) for e in flocks]),
+        Source(crowds, 0.14, CHANCES, (0.45, 1.5), (24, 300)),
+        Source(pens, 0.16, CHANCES, (0.05, 1.3), (22, 110)),
+        Source(sheep_free, 0.13, any_way_up, (0.3, 2.2)),
+    ]
+
+
+def _worth(example: Example) -> float:
+    """How often to draw a real picture: more for flocks, sharp pictures and rare activities."""
+    sharpness = min(1, max(example.pixels.shape) / 300)
+    rarity = 1 + 2.5 * example.activities[:, LYING].any() + example.activities[:, EATING].any()
+    source = {"side-view": 0.3, "open-images": 1.5}.get(example.name.partition("/")[0], 1)
+    return float(np.sqrt(len(example.boxes)) * sharpness * rarity * source)
