@@ -1,19 +1,19 @@
-"""The detector on real pictures that it was never trained on: python real_pictures.py IMAGES"""
+"""A detector on real pictures that it never learnt from: python real_pictures.py IMAGES [MODEL]"""
 
 import contextlib
 import io
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from penwatch.activity import ACTIVITIES
 from penwatch.boxes import overlap, sizes
-from penwatch.inference.model import DETECTOR
-from penwatch.inference.source import ModelSource
-from penwatch.ingest.detector import Detector
+from penwatch.cli.data_options import open_detector
+from penwatch.cli.shared import model_path
 from penwatch.training.starter.activity_labels import read_labels
 from penwatch.training.starter.corpus import is_held_out, load_corpus, load_yolo_split
 
@@ -63,11 +63,27 @@ def activity_confusion(detector, examples):
     return counts
 
 
-def main(images):
-    detector = Detector(ModelSource().open(DETECTOR))
+def main(images, model=None):
+    detector = open_detector(model_path(model))
     val = list(load_yolo_split(images, "open-images", "val"))
     greys = [np.dstack([(0.6 * e.pixels.mean(2)).astype(np.uint8)] * 3) for e in val]
-    for name, pictures in (("as they are", [e.pixels for e in val]), ("dim and grey", greys)):
+    rng = np.random.default_rng(0)
+    nights = [
+        np.dstack(
+            [
+                np.clip(cv2.blur(g[..., 0], (2, 2)) + rng.normal(0, 5, g.shape[:2]), 0, 255).astype(
+                    np.uint8
+                )
+            ]
+            * 3
+        )
+        for g in greys
+    ]
+    for name, pictures in (
+        ("as they are", [e.pixels for e in val]),
+        ("dim and grey", greys),
+        ("also soft and grainy", nights),
+    ):
         found = [detector.detect_picture(pixels, 0.01) for pixels in pictures]
         print(f"Open Images val, {name}: AP50 {average_precision_50(val, found):.1f}")
 
@@ -85,4 +101,4 @@ def main(images):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

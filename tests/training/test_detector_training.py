@@ -128,6 +128,19 @@ def test_pasted_boxes_cover_what_was_pasted():
     assert not left_over.any()
 
 
+def test_a_pasted_visitor_gets_no_box():
+    mask, floor = np.pad(np.ones((100, 100), bool), 14), [np.zeros((9, 9, 3), np.uint8)]
+    sheep = Cutout(np.full((40, 60, 3), 255, np.uint8), mask, np.float32([1, 0, 0]))
+    visitor = Cutout(
+        np.tile(np.uint8([0, 0, 255]), (40, 60, 1)), mask, np.float32([0, 1, 0]), False
+    )
+    crowds = [
+        paste_crowd([sheep, visitor], np.ones(2), floor, np.random.default_rng(n)) for n in range(6)
+    ]
+    assert any(((c.pixels[..., 2] > 180) & (c.pixels[..., 0] == 0)).sum() > 500 for c in crowds)
+    assert not any(crowd.activities[:, 1].any() for crowd in crowds)
+
+
 def test_in_a_flock_a_doubtful_box_is_a_sheep_unless_it_repeats_or_groups_others():
     sure = np.array([[0, 0, 20, 20], [22, 0, 42, 20]], np.float32)
     neighbour, repeat, group = [0, 15, 20, 35], [1, 1, 21, 21], [0, 0, 60, 22]

@@ -27,7 +27,7 @@ def starter(
     ],
     minutes: Annotated[
         float, typer.Option(min=0.01, help="Training time in all, earlier runs included.")
-    ] = 175,
+    ] = 180,
     network: Annotated[
         str, typer.Option(metavar="NAME", help="One of `penwatch networks`.")
     ] = "ghost-yolo-small",

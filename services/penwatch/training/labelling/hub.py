@@ -17,7 +17,7 @@ MERGE_IOU = 0.7
 class HubDetector:
     """Only safetensors are loaded, and none of the model's own code is run."""
 
-    def __init__(self, name: str, classes: ClassMap) -> None:
+    def __init__(self, name: str, classes: ClassMap, short_side_px: int | None = None) -> None:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
@@ -44,6 +44,10 @@ class HubDetector:
             raise PenwatchError(
                 f"{name} cannot be loaded as an object detector: {reason}"
             ) from error
+        if short_side_px:
+            self._processor.size = type(self._processor.size)(
+                shortest_edge=short_side_px, longest_edge=2 * short_side_px
+            )
         kinds = {number: kind_of(label, classes) for number, label in config.id2label.items()}
         self._kinds = {number: k for number, k in kinds.items() if k is not None and k <= SHEEP}
         if not self._kinds:
@@ -52,7 +56,16 @@ class HubDetector:
     def detect(
         self, pixels: NDArray[np.uint8], min_score: float
     ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-        """Boxes, and the kind of each."""
+        """A box for each animal, and its kind."""
+        boxes, scores, kinds = self.candidates(pixels, min_score)
+        rectangles = np.c_[boxes[:, :2], sizes(boxes)].tolist()
+        kept = np.asarray(cv2.dnn.NMSBoxes(rectangles, scores.tolist(), 0, MERGE_IOU), int)
+        return boxes[kept], kinds[kept]
+
+    def candidates(
+        self, pixels: NDArray[np.uint8], min_score: float
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]:
+        """Boxes, scores and kinds. One animal may have several, as two of the model's classes."""
         with torch.inference_mode():
             inputs = self._processor(
                 images=pixels, input_data_format="channels_last", return_tensors="pt"
@@ -65,9 +78,7 @@ class HubDetector:
         boxes, scores, labels = (
             found[key].numpy()[wanted] for key in ("boxes", "scores", "labels")
         )
-        rectangles = np.c_[boxes[:, :2], sizes(boxes)].tolist()
-        kept = np.asarray(cv2.dnn.NMSBoxes(rectangles, scores.tolist(), 0, MERGE_IOU), int)
-        return boxes[kept], np.array([self._kinds[label] for label in labels[kept]], np.int64)
+        return boxes, scores, np.array([self._kinds[label] for label in labels], np.int64)
 
 
 def _from_timm_resnet() -> dict[str, str]:

@@ -22,6 +22,7 @@ class Cutout:
     pixels: NDArray[np.uint8]
     mask: NDArray[np.bool_]
     activity: NDArray[np.float32]
+    is_sheep: bool = True
 
     @cached_property
     def size_px(self) -> float:
@@ -47,10 +48,15 @@ def paste_crowd(
     tilt_degrees = rng.choice([8, 28, 90], p=[0.45, 0.43, 0.12])
     # A real flock is of one colour, and near animals are sharp.
     sharpness_px, brightness = np.array([(c.size_px, c.brightness) for c in cutouts]).T
-    alike = chances * np.exp(-(((brightness - rng.choice(brightness)) / 35) ** 2))
+    flock = np.array([cutout.is_sheep for cutout in cutouts])
+    colour = rng.choice(brightness, p=chances * flock / (chances * flock).sum())
+    alike = chances * np.exp(-(((brightness - colour) / 35) ** 2))
+    visitors = rng.choice([0, 0.15]) if not flock.all() else 0
     chosen, areas = [], np.zeros(count)
     for index, (place, size_px) in enumerate(zip(places, sizes_px, strict=True)):
-        weights = alike * np.minimum(sharpness_px / size_px, 1) ** 3
+        weights = (chances * ~flock if rng.random() < visitors else alike * flock) * np.minimum(
+            sharpness_px / size_px, 1
+        ) ** 3
         chosen.append(cutout := cutouts[rng.choice(len(cutouts), p=weights / weights.sum())])
         pixels, alpha = _transformed(cutout, size_px, rng.normal(0, tilt_degrees), rng)
         if rng.random() < painted:
@@ -76,9 +82,10 @@ def paste_crowd(
     visible = np.bincount(owner.ravel() + 1, minlength=count + 1)[1:] / areas
     readable = (visible > READABLE) & (tilt_degrees < 45)
     activities = np.stack([cutout.activity for cutout in chosen]) * readable[:, None]
-    sure = visible >= LEAST_VISIBLE
+    is_sheep = np.array([cutout.is_sheep for cutout in chosen])
+    sure, hidden = is_sheep & (visible >= LEAST_VISIBLE), is_sheep & (visible < LEAST_VISIBLE)
     return Example(
-        "crowd", np.asarray(canvas, np.uint8), boxes[sure], activities[sure], boxes[~sure], None
+        "crowd", np.asarray(canvas, np.uint8), boxes[sure], activities[sure], boxes[hidden], None
     )
 
 

@@ -1,6 +1,6 @@
 """Outlines of real sheep, found from their boxes alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from penwatch.training.starter.dino import PATCH_PX, dino_tokens
 PATCHES = 16
 MASK_PX = 128
 MARGIN = 0.1
+PROBE_PICTURES = 450
 
 
 def surroundings(example: Example, index: int) -> NDArray[np.uint8]:
@@ -26,13 +27,16 @@ def surroundings(example: Example, index: int) -> NDArray[np.uint8]:
     return np.asarray(cv2.getRectSubPix(example.pixels, size, centre), np.uint8)
 
 
-def find_masks(examples: Sequence[Example]) -> dict[BoxKey, NDArray[np.bool_]]:
-    """Masks for whole animals that stand clear of others.
+def find_masks(
+    examples: Sequence[Example], wanted: Callable[[Example], Iterable[int]]
+) -> dict[BoxKey, NDArray[np.bool_]]:
+    """Masks for the boxes that are `wanted`, where they come out well.
 
     A linear probe on DINOv2 patches gives a coarse map of each, and GrabCut sharpens it.
     """
-    probe = _fit_probe([e for e in examples if len(e.boxes) and e.doubtful.size == 0][::6])
-    crops = {(e.name, i): surroundings(e, i) for e in examples for i in _clear_boxes(e)}
+    clean = [e for e in examples if len(e.boxes) and e.doubtful.size == 0]
+    probe = _fit_probe(clean[:: 1 + len(clean) // PROBE_PICTURES])
+    crops = {(e.name, i): surroundings(e, i) for e in examples for i in wanted(e)}
     masks = {
         key: _sharpen(crop, probe.predict_proba(patches)[:, 1].reshape(PATCHES, PATCHES))
         for (key, crop), patches in zip(crops.items(), _patches(crops.values()), strict=True)
@@ -59,7 +63,8 @@ def _fit_probe(examples: Sequence[Example]) -> LogisticRegression:
     return probe.fit(np.concatenate(lessons), np.concatenate(answers))
 
 
-def _clear_boxes(example: Example) -> list[int]:
+def whole_sheep(example: Example) -> list[int]:
+    """Those that stand clear of others, and show what they are doing."""
     boxes = example.boxes
     crowding = overlap(boxes, np.r_[boxes, example.doubtful]).sum(1) - 1
     # Standing sheep are plentiful, so only the sharper ones are worth cutting out.

@@ -22,17 +22,19 @@ from penwatch.training.example import Example
 from penwatch.training.fit_detector import choose_device, fit_detector
 from penwatch.training.pens import FIRST_TRAINING_SEED, simulated_pictures, varied_scenario
 from penwatch.training.schedule import Schedule
-from penwatch.training.starter import activity_labels
+from penwatch.training.starter import teachers
 from penwatch.training.starter.corpus import (
     is_held_out,
     load_corpus,
     neighbours,
     with_likely_neighbours,
 )
-from penwatch.training.starter.crowds import Cutout, paste_crowd
-from penwatch.training.starter.cutouts import find_masks, surroundings
+from penwatch.training.starter.crowds import paste_crowd
+from penwatch.training.starter.others import close_up
 
 PENS, CROWDS, EMPTY_PENS = 420, 1500, 60
+# Pied goats look much like cattle, and the side views are all of one site.
+FOLDER_WEIGHTS = {"goats": 0.25, "side-view": 0.3, "open-images": 1.5}
 CHANCES = {
     **{"mosaic": 0.02, "light": 1, "scale": 1, "mirror": 0.5},
     **{"night": 0.06, "compression": 0.05, "blur": 0.03, "fog": 0.02, "rain": 0.01, "snow": 0.01},
@@ -49,15 +51,11 @@ def train_starter(
         raise PenwatchError(f"{path} is a {start.design.name} of width {start.design.width:g}")
     corpus = [example for example in load_corpus(images) if not is_held_out(example)]
     run.mkdir(parents=True, exist_ok=True)
-    taught = run / "taught.npz"
-    if not taught.exists():
-        report("Spreading the activity labels and cutting out sheep")
-        _consult_dino(corpus, taught)
-    report("Simulating pens and pasting crowds")
+    report("Consulting DINOv2 and DETR, simulating pens and pasting crowds")
     shrink = design.side_px / 640
     sources = [
         replace(s, box_px=s.box_px and (shrink * s.box_px[0], shrink * s.box_px[1]))
-        for s in _sources(corpus, taught, np.random.default_rng(0))
+        for s in _sources(corpus, run, np.random.default_rng(0))
     ]
     device = choose_device()
     # Unseeded, so that a resumed run does not repeat its batches.
@@ -67,43 +65,25 @@ def train_starter(
     return path
 
 
-def _consult_dino(corpus: list[Example], taught: Path) -> None:
-    """Store all that DINOv2 contributes, so that training itself needs no download."""
-    features = activity_labels.embed(activity_labels.cut_crops(corpus))
-    corpus = activity_labels.spread_labels(corpus, features, activity_labels.read_labels())
-    masks = find_masks(corpus)
-    np.savez_compressed(
-        taught,
-        activities=np.concatenate([example.activities for example in corpus]),
-        mask_pictures=[name for name, _ in masks],
-        mask_boxes=[index for _, index in masks],
-        masks=list(masks.values()),
-    )
-
-
-def _sources(corpus: list[Example], taught: Path, rng: np.random.Generator) -> list[Source]:
-    stored = np.load(taught)
-    activities = np.split(stored["activities"], np.cumsum([len(e.boxes) for e in corpus])[:-1])
-    named = {e.name: replace(e, activities=a) for e, a in zip(corpus, activities, strict=True)}
-    real = [with_likely_neighbours(example) for example in named.values() if len(example.boxes)]
+def _sources(corpus: list[Example], run: Path, rng: np.random.Generator) -> list[Source]:
+    sheep, cutouts = teachers.taught_sheep([e for e in corpus if len(e.boxes)], run / "taught.npz")
+    sheep_free = [example for example in corpus if not len(example.boxes)]
+    others, visitors = teachers.taught_others(sheep_free, run / "others.npz")
+    real = [with_likely_neighbours(example) for example in sheep]
     flocks = [example for example in real if (neighbours(example) >= 2).sum() >= 2]
-    sheep_free = [example for example in named.values() if not len(example.boxes)]
+    close_ups = [close_up(e, index) for e in others for index in range(len(e.boxes))]
 
-    cutouts = [
-        Cutout(surroundings(named[name], index), mask, named[name].activities[index])
-        for name, index, mask in zip(
-            stored["mask_pictures"], stored["mask_boxes"], stored["masks"], strict=True
-        )
-    ]
-    # Goats and dark animals are cut out worst, and most flocks are pale.
+    # Dark animals are cut out worst, and most flocks are pale.
     chances = np.array(
         [
             (1 + c.activity[[LYING, EATING]].sum())
             * (0.2 + c.brightness / 255) ** 2
-            * (0.1 if "/goats/" in name else 1)
-            for c, name in zip(cutouts, stored["mask_pictures"], strict=True)
+            * FOLDER_WEIGHTS.get(_folder(name), 1) ** 2
+            for name, c in cutouts
         ]
+        + [1] * len(visitors)
     )
+    pasted = [cutout for _, cutout in cutouts + visitors]
     # Cattle and horses make poor floors, as a pasted sheep would seem to be part of them.
     backgrounds = [example.pixels for example in sheep_free if "farm" not in example.name]
     for seed in range(FIRST_TRAINING_SEED, FIRST_TRAINING_SEED + EMPTY_PENS):
@@ -112,17 +92,20 @@ def _sources(corpus: list[Example], taught: Path, rng: np.random.Generator) -> l
         backgrounds.append(build_scenery(scenario, layout, Camera.over(scenario, layout)).pixels)
     with ThreadPoolExecutor(PARALLEL_CALLS) as pool:
         crowds = list(
-            pool.map(partial(paste_crowd, cutouts, chances, backgrounds), rng.spawn(CROWDS))
+            pool.map(partial(paste_crowd, pasted, chances, backgrounds), rng.spawn(CROWDS))
         )
 
     pens = simulated_pictures(FIRST_TRAINING_SEED, PENS)
     tilted, any_way_up = CHANCES | {"rotation": 0.15}, CHANCES | {"rotation": 0.2, "flip": 0.2}
     return [
-        Source(real, 0.42, tilted, (0.05, 2.8), (20, 480), [_worth(e) for e in real]),
+        Source(real, 0.38, tilted, (0.05, 2.8), (20, 480), [_worth(e) for e in real]),
         Source(flocks, 0.15, tilted, (0.05, 3.5), (45, 300), [_worth(e) for e in flocks]),
         Source(crowds, 0.14, CHANCES, (0.45, 1.5), (24, 300)),
         Source(pens, 0.16, CHANCES, (0.05, 1.3), (22, 110)),
-        Source(sheep_free, 0.13, any_way_up, (0.3, 2.2)),
+        Source(sheep_free, 0.07, any_way_up, (0.3, 1.8)),
+        Source(
+            close_ups, 0.12, tilted, (0.25, 1.3), None, [1 + ("farm" in e.name) for e in close_ups]
+        ),
     ]
 
 
@@ -130,5 +113,9 @@ def _worth(example: Example) -> float:
     """How often to draw a real picture: more for flocks, sharp pictures and rare activities."""
     sharpness = min(1, max(example.pixels.shape) / 300)
     rarity = 1 + 2.5 * example.activities[:, LYING].any() + example.activities[:, EATING].any()
-    source = {"side-view": 0.3, "open-images": 1.5}.get(example.name.partition("/")[0], 1)
-    return float(np.sqrt(len(example.boxes)) * sharpness * rarity * source)
+    folder = FOLDER_WEIGHTS.get(_folder(example.name), 1)
+    return float(np.sqrt(len(example.boxes)) * sharpness * rarity * folder)
+
+
+def _folder(name: str) -> str:
+    return name.removeprefix("unlabelled/").partition("/")[0]
