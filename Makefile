@@ -4,7 +4,7 @@ PROTOS := $(wildcard protos/penwatch/v1/*.proto)
 # buf comes from conda-forge unless you name your own: make lint BUF=buf
 BUF ?= .stack/buf/bin/buf
 
-.PHONY: demo test test-stack test-install test-real lint protos triton bench
+.PHONY: demo test test-stack test-install test-real lint protos triton ghost-yolo yolov4 bench
 
 demo: .venv/base
 	$(BIN)/penwatch simulate --out out/pen
@@ -36,6 +36,15 @@ protos: .venv/dev
 
 triton: .venv/dev .stack/triton/ready
 	$(BIN)/python tests/stack/triton_server.py
+
+# The shipped detectors, from nothing. IMAGES is the corpus that the model cards describe.
+ghost-yolo: .venv/dev
+	$(BIN)/penwatch train starter "$(IMAGES)" --out runs/$@ --minutes 180
+	$(BIN)/penwatch export runs/$@ --out model_repository
+
+yolov4: .venv/dev
+	$(BIN)/penwatch train starter "$(IMAGES)" --out runs/$@ --minutes 35 --network yolov4 --width 0.1875
+	$(BIN)/penwatch export runs/$@ --out model_repository
 
 bench: .venv/dev .peer/ready
 	$(BIN)/python benchmarks/speed.py

@@ -1,4 +1,4 @@
-"""How many of the sheep that DETR is sure of the detector finds: python crowds.py CLIP... [--model DIR]
+"""The share of DETR's sure sheep that a detector finds: python crowds.py CLIP... [--model DIR]
 
 One frame a second is compared, one to one at an IoU of 0.5.
 """
@@ -27,8 +27,8 @@ def main(clips, model):
             found += (claims(ours, theirs[scores >= 0.9], IOUS[:1]) >= 0).sum()
             confirmed += (claims(ours, theirs, IOUS[:1]) >= 0).sum()
         print(
-            f"{clip.name}: found {found} of DETR's {sure} boxes at 0.9 or more ({found / sure:.0%});"
-            f" {confirmed} of our {boxes} boxes are among its boxes at 0.5 or more"
+            f"{clip.name}: found {found} of DETR's {sure} boxes from 0.9 ({found / sure:.0%});"
+            f" {confirmed} of our {boxes} boxes are among its boxes from 0.5"
         )
 
 

@@ -217,6 +217,19 @@ def test_an_empty_label_file_is_a_background_and_a_missing_one_is_not(tmp_path):
     assert "left out: 1" in note
 
 
+def test_linked_folders_are_read_and_a_run_saved_in_the_set_is_not(tmp_path):
+    saved(tmp_path / "disk", yolo(**{"b.txt": ROWS}))
+    saved(
+        tmp_path / "set",
+        {"run/run.json": "{}", "run/held_out/a.jpg": JPEG, "run/held_out/a.xml": voc()},
+    )
+    (tmp_path / "set" / "linked").symlink_to(tmp_path / "disk")
+    (tmp_path / "disk" / "loop").symlink_to(tmp_path / "set")
+    examples, _, (note,) = read(tmp_path / "set")
+    assert [example.name for example in examples] == ["linked/a.jpg"]
+    assert "no picture were left out: 1" in note
+
+
 def test_a_set_of_fights_alone_says_nothing_about_animals(tmp_path):
     saved(tmp_path, yolo(**{"classes.txt": "person\nbutting\n"}))
     (example,), _, _ = read(tmp_path, "Butting=fight", "0=ignore")

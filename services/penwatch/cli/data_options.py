@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from penwatch.errors import PenwatchError
+
 if TYPE_CHECKING:
     from penwatch.ingest.detector import Detector
     from penwatch.training.datasets.reading import Reading
@@ -70,6 +72,8 @@ def open_detector(path: Path) -> "Detector":
     from penwatch.inference.model import CHECKPOINT
     from penwatch.ingest.detector import Detector
 
+    if not path.exists():
+        raise PenwatchError(f"{path} does not exist")
     if path.is_dir() and ((path / "manifest.json").exists() or not (path / CHECKPOINT).exists()):
         return Detector(LocalModel(path))
     from penwatch.training.checkpoint import Checkpoint

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from penwatch.cli.data_options import open_detector
 from penwatch.cli.shared import Triton, model_path, progress
 from penwatch.errors import PenwatchError
 
@@ -42,7 +43,9 @@ def detect(
     if out.resolve() in {path.resolve() for path in pictures}:
         raise PenwatchError(f"{out} is both an input and the output")
     folder = model_path(model)
-    detector = Detector(ModelSource(folder.parent, triton).open(folder.name))
+    detector = (
+        Detector(ModelSource(triton=triton).open(folder.name)) if triton else open_detector(folder)
+    )
     threshold = detector.manifest.settings["min_score"] if min_score is None else min_score
 
     def look(path: Path) -> tuple[str, tuple[int, int], "Detections"] | None:

@@ -62,6 +62,8 @@ def detector(
     from penwatch.training.own_detector import Job, train_own
     from penwatch.training.recipes import RECIPES
 
+    if out.resolve() in [path.resolve() for path in data]:
+        raise PenwatchError(f"{out} is both an input and the output")
     recipe = RECIPES[recipe_name].with_chances(augment or []).lasting(minutes, epochs)
     if start or (recipe.fine_tunes and not network):
         if network or width != 1:

@@ -2,6 +2,7 @@
 
 import copy
 import shutil
+import sysconfig
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,7 +52,10 @@ def fit_detector(
     bfloat16 = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     is_long = schedule.share_done(spent_s + 60 * COMPILE_FROM_MINUTES, seen + 5000) < 1
 
-    @torch.compile(disable=not (is_long and shutil.which("g++")))
+    if compiles := is_long and _can_compile():
+        report("Compiling the network, which takes a minute or two")
+
+    @torch.compile(disable=not compiles)
     def predict(pictures: Tensor) -> tuple[Tensor, ...]:
         with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
             lit = vary_light(pictures) if mosaics.varies_light else pictures / 255
@@ -81,3 +85,7 @@ def fit_detector(
             text = ", ".join(f"{n} {m:.3f}" for n, m in zip(parts, means.tolist(), strict=True))
             report(f"{done:4.0%}  {spent_s / 60:.1f} min, {seen} pictures. Loss: {text}")
             saved_s, recent = spent_s, []
+
+
+def _can_compile() -> bool:
+    return bool(shutil.which("g++")) and Path(sysconfig.get_path("include"), "Python.h").exists()

@@ -19,6 +19,7 @@ from penwatch.report.staging import staged
 from penwatch.training.augment.mosaic import Mosaics
 from penwatch.training.augment.tiles import Source
 from penwatch.training.checkpoint import Card, Checkpoint
+from penwatch.training.datasets.folder import RUN_FILE
 from penwatch.training.datasets.loading import Item
 from penwatch.training.datasets.voc import write_voc
 from penwatch.training.evaluation.scores import Evaluation, evaluate
@@ -89,6 +90,7 @@ def _fit(
         side_px = job.design.crop_px
         # Two cores learn from some 2,000 pictures a minute.
         minutes = min(schedule.minutes, schedule.pictures / 2000)
+        report("Simulating pens to rehearse")
         sources.append(_rehearsal(minutes, job.design.side_px))
         if not job.start:
             schedule = replace(schedule, rate=Schedule.rate)
@@ -133,18 +135,18 @@ def _open_run(
         "set of training pictures": hashlib.sha256("".join(train).encode()).hexdigest(),
     }
     if (run / CHECKPOINT).exists():
-        earlier = json.loads((run / "run.json").read_text()) if (run / "run.json").exists() else {}
+        earlier = json.loads((run / RUN_FILE).read_text()) if (run / RUN_FILE).exists() else {}
         if changed := [key for key, value in about.items() if earlier.get(key) != value]:
             raise PenwatchError(
                 f"{run} holds a run with another {changed[0]}; choose another --out, and give"
                 f" --from {run} to build on it"
             )
-    elif not (run / "run.json").exists() and (run / HELD_OUT).exists():
+    elif not (run / RUN_FILE).exists() and (run / HELD_OUT).exists():
         raise PenwatchError(f"{run / HELD_OUT} is in the way; choose another --out")
     shutil.rmtree(run / HELD_OUT, ignore_errors=True)
     kept = held_out[:: -(-len(held_out) // MOST_KEPT_PICTURES)]
     with staged(run) as folder:
-        (folder / "run.json").write_text(json.dumps(about, indent=2) + "\n")
+        (folder / RUN_FILE).write_text(json.dumps(about, indent=2) + "\n")
         (folder / TRAINED_PICTURES).write_text("\n".join(sorted({*known, *train})) + "\n")
         parts = {
             part: [item.example.name for item in items if item.part == part]

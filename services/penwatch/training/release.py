@@ -54,7 +54,7 @@ def release(
     places = (repository / name, repository / usual_name, SHIPPED_MODELS / usual_name)
     if (incumbent := next(filter(versions, places), None)) and not allow_worse:
         old, new = Detector(LocalModel(incumbent)), Detector(candidate.open())
-        rows = list(compare(old, new, sorted((path.parent / HELD_OUT).glob("*"))))
+        rows = list(compare(old, new, path.parent / HELD_OUT, trained_pictures(incumbent)))
         header = ["AP50", "On", f"{old.manifest.name} {old.manifest.version}", "New"]
         cells = [
             [r.skill, r.pictures, f"{100 * r.before:.1f}", f"{100 * r.after:.1f}"] for r in rows
@@ -74,12 +74,17 @@ def release(
         return candidate.publish(repository, scratch.iterdir())
 
 
-def compare(old: Detector, new: Detector, held_out: list[Path]) -> Iterator[Comparison]:
-    """Each skill on the run's held-out pictures if they label it, and else on simulated pens."""
+def compare(
+    old: Detector, new: Detector, held_out: Path, old_knows: set[str]
+) -> Iterator[Comparison]:
+    """Each skill on the run's held-out pictures if they label it, and else on simulated pens.
+
+    Those pictures are named by their digests, so any that the old model learnt can be passed over.
+    """
 
     def trials() -> Iterator[tuple[str, list[Evaluation]]]:
-        if held_out:
-            with open_sets(held_out, Reading()) as (pictures, _):
+        with open_sets(sorted(held_out.glob("*")), Reading()) as (pictures, _):
+            if pictures := [p for p in pictures if p.sheet.picture.stem not in old_knows]:
                 yield "held-out pictures", [evaluate(d, pictures, Picture.load) for d in (old, new)]
         pens = simulated_pictures(FIRST_TUNING_SEED, CHECK_PENS)
         yield "simulated pens", [evaluate(d, pens, lambda pen: pen) for d in (old, new)]

@@ -1,5 +1,6 @@
 """The files of a data set, and what its readers find in them."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from pathlib import Path, PureWindowsPath
 from penwatch.errors import PenwatchError
 from penwatch.video.pictures import PICTURE_SUFFIXES
 
+RUN_FILE = "run.json"
 SPLITS = {
     **{"train": "train", "training": "train", "test": "test", "testing": "test"},
     **{"val": "val", "valid": "val", "validation": "val"},
@@ -49,12 +51,7 @@ class Folder:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.files = [
-            path
-            for path in sorted(self.root.rglob("*"))
-            if not any(part.startswith((".", "__MACOSX")) for part in self.relative(path).parts)
-            and path.is_file()
-        ]
+        self.files = sorted(_walk(self.root))
         self.pictures = self.ending_in(*PICTURE_SUFFIXES)
         self._by_stem = defaultdict(list)
         for picture in self.pictures:
@@ -126,6 +123,19 @@ def lines_with(text: str, pattern: str) -> Iterator[int | None]:
         line, at = line + text.count("\n", at, match.start()), match.start()
         yield line
     yield from repeat(None)
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    """Through links, as big sets are often linked in, but not into a run that was saved here."""
+    seen = set()
+    for place, folders, files in os.walk(root, followlinks=True):
+        is_new = (real := os.path.realpath(place)) not in seen
+        seen.add(real)
+        if is_new and RUN_FILE not in files:
+            folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+            yield from (Path(place, name) for name in files if not name.startswith("."))
+        else:
+            folders.clear()
 
 
 def _words(parts: Iterable[str]) -> list[str]:

@@ -15,7 +15,15 @@ from numpy.typing import NDArray
 
 from penwatch.activity import ACTIVITIES
 from penwatch.errors import PenwatchError
-from penwatch.training.classes import AGGRESSION, IGNORE, KINDS, SHEEP, ClassMap, kind_of
+from penwatch.training.classes import (
+    AGGRESSION,
+    IGNORE,
+    KINDS,
+    SHEEP,
+    YAML_SUFFIXES,
+    ClassMap,
+    kind_of,
+)
 from penwatch.training.datasets.coco import coco_files, read_coco
 from penwatch.training.datasets.folder import Folder, Mark, Sheet, split_named_in
 from penwatch.training.datasets.voc import read_voc, voc_files
@@ -87,9 +95,11 @@ def open_sets(paths: Sequence[Path], reading: Reading) -> Iterator[tuple[list[Pi
             if path.suffix.lower() == ".zip":
                 root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="penwatch-")))
                 folder = Folder(_unzip(path, root), path)
-            else:
+            elif path.is_dir() or path.suffix.lower() in (".json", *YAML_SUFFIXES):
                 root = path if path.is_dir() else path.parent
                 folder = Folder(root, root)
+            else:
+                raise PenwatchError(f"{path} is not a folder, a zip, a COCO file or a data.yaml")
             pictures += _understand(folder, _sheets(folder, path, reading), reading.classes, number)
             notes += folder.notes
         yield pictures, notes

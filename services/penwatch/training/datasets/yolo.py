@@ -46,7 +46,19 @@ def read_yolo(folder: Folder, names_file: Path | None) -> Iterator[Sheet]:
         )
 
     has_keypoints = any("kpt_shape" in read_text(path) for path in lists)
-    for label, picture in label_files(folder).items():
+    labels = label_files(folder)
+    places = {label.parent for label in labels}
+    strays = [
+        path
+        for path in folder.ending_in(".txt")
+        if path.parent in places and path not in labels and path not in lists
+    ]
+    if strays := [path for path in strays if re.match(r"\s*\d+\s+[\d.]", read_text(path))]:
+        folder.notes.append(
+            f"Label files with no picture were left out: {len(strays)},"
+            f" such as {folder.shown(strays[0])}."
+        )
+    for label, picture in labels.items():
         marks, names = [], names_for(label.parent)
         for line, text in enumerate(read_text(label).splitlines(), 1):
             if fields := split_row(text):
