@@ -4,7 +4,7 @@ PROTOS := $(wildcard protos/penwatch/v1/*.proto)
 # buf comes from conda-forge unless you name your own: make lint BUF=buf
 BUF ?= .stack/buf/bin/buf
 
-.PHONY: demo test test-stack test-install test-real lint protos triton ghost-yolo yolov4 bench
+.PHONY: demo test test-stack test-install test-real lint protos triton ghost-yolo yolov4 bench bench-tracks
 
 demo: .venv/base
 	$(BIN)/penwatch simulate --out out/pen
@@ -49,6 +49,10 @@ yolov4: .venv/dev
 bench: .venv/dev .peer/ready
 	$(BIN)/python benchmarks/speed.py
 
+# TRACKS holds the MOTChallenge folders that docs/accuracy.md lists.
+bench-tracks: .venv/base .stack/trackers/ready
+	.stack/trackers/bin/python benchmarks/tracks.py $(BIN)/penwatch "$(TRACKS)"
+
 .venv/base: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Penwatch needs Python 3.11 or later")'
 	$(PYTHON) -m venv .venv
@@ -70,6 +74,11 @@ bench: .venv/dev .peer/ready
 .stack/opencv4/ready:
 	$(PYTHON) -m venv .stack/opencv4
 	.stack/opencv4/bin/python -m pip install --quiet 'opencv-python-headless>=4.10,<5'
+	touch $@
+
+.stack/trackers/ready:
+	$(PYTHON) -m venv .stack/trackers
+	.stack/trackers/bin/python -m pip install --quiet trackers==2.6.1 trackeval==1.3.0
 	touch $@
 
 .stack/buf/bin/buf:

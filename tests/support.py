@@ -40,7 +40,11 @@ def frame_of(time_s, places, activities=STANDING, *, fps=5, score=0.9, ids=None,
     places = np.reshape(places, (-1, 2)).astype(float)
     count = len(places)
     if ids is not None:
-        more = {"track_ids": np.array(ids, int), "moved_px": np.zeros(count)} | more
+        more = {
+            "track_ids": np.array(ids, int),
+            "moved_px": np.zeros(count),
+            "identity_confidences": np.ones(count),
+        } | more
     return Frame(
         round(time_s * fps),
         time_s,

@@ -33,6 +33,7 @@ class Frame:
     inference_ms: float = 0.0
     track_ids: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     moved_px: Floats = field(default_factory=lambda: np.zeros(0))
+    identity_confidences: Floats = field(default_factory=lambda: np.zeros(0))
 
     def to_message(self) -> common_pb2.Frame:
         fields: dict[str, Any] = {
@@ -84,4 +85,7 @@ def _read_frame(message: common_pb2.Frame, tracked: bool) -> Frame:
         message.inference_ms,
         table("track_ids", count * tracked).astype(np.int64),
         table("moved_px", count * tracked),
+        np.clip(table("identity_confidences", count), 0, 1)
+        if message.identity_confidences
+        else np.ones(count * tracked),
     )

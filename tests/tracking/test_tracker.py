@@ -12,10 +12,10 @@ from penwatch.v1.tracking_pb2 import TrackingState, TrackRequest
 from support import frame_of
 
 
-def follow(places_at, seconds, head_count=0, fps=5, **more):
+def follow(places_at, seconds, head_count=0, fps=5, size=(0, 0), **more):
     times_s = np.arange(seconds * fps) / fps
     frames = [frame_of(t, places_at(t), fps=fps, **more) for t in times_s]
-    return track_all(frames, Settings.load(), head_count)
+    return track_all(frames, Settings.load(), head_count, size)
 
 
 def ids_of(frames):
@@ -75,6 +75,39 @@ def test_an_animal_that_enters_at_a_run_is_picked_up():
 
 def test_a_long_watched_pen_is_slow_to_believe_in_one_more_animal():
     assert ids_of(follow(lambda t: [(100, 100)] + [(400, 100)] * int(70 < t < 74), 80)) == {1}
+
+
+def passing_through(time_s):
+    """Two walk out to the right, and later one walks in from the left."""
+    walkers = [(300 + 80 * time_s, 100), (250 + 80 * time_s, 300), (80 * (time_s - 20), 200)]
+    return [(x, y) for x, y in walkers if 0 < x < 640]
+
+
+def test_where_animals_walk_out_of_view_one_that_walks_in_is_someone_new():
+    assert ids_of(follow(passing_through, 25, size=(640, 480))) == {1, 2, 3}
+
+
+def test_with_a_head_count_it_gets_a_known_id_and_even_odds():
+    frames = follow(passing_through, 25, head_count=2, size=(640, 480))
+    assert ids_of(frames) == {1, 2}
+    assert min(frame.identity_confidences.min(initial=1) for frame in frames) == 0.5
+
+
+def test_identity_is_sure_while_apart_and_doubtful_after_lying_on_one_spot():
+    def confidence(gap_px):
+        frames = follow(lambda t: [(300, 100), (300, 100 + gap_px + 30 * abs(t - 5))], 10)
+        return np.prod([frame.identity_confidences for frame in frames], axis=0).max()
+
+    assert confidence(100) > 0.99
+    assert confidence(0) < 0.5
+
+
+def test_the_rate_may_change_in_the_middle_of_a_run():
+    times_s = [*np.arange(0, 4, 0.04), *range(4, 10), *np.arange(10, 12, 0.2)]
+    frames = [frame_of(t, [(100 + 40 * t, 100), (700 - 40 * t, 160)]) for t in times_s]
+    tracked = track_all(frames, Settings.load())
+    assert ids_of(tracked) == {1, 2}
+    assert tracked[-1].boxes[0, 0] > tracked[-1].boxes[1, 0]
 
 
 def test_a_moving_camera_adds_no_distance():

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penwatch.errors import PenwatchError
+from penwatch.text_rows import split_row
 from penwatch.training.classes import KINDS, kind_of, parse_class_map
 from penwatch.training.datasets.reading import Reading, open_sets
 from penwatch.training.datasets.voc import write_voc
-from penwatch.training.datasets.yolo import split_row
 from penwatch.video.pictures import encode_jpeg
 
 JPEG = encode_jpeg(np.zeros((100, 200, 3), np.uint8))

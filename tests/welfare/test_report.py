@@ -45,6 +45,30 @@ def test_the_animal_that_stays_away_from_a_feeding_is_flagged_with_its_reason(we
     assert [(span.start_s, span.end_s) for span in report.feedings] == [(120, 420)]
 
 
+@pytest.mark.parametrize(
+    ("confidence", "verdict"), [(0.9, VERDICT_ABNORMAL), (0.4, VERDICT_NORMAL)]
+)
+def test_a_feeding_from_before_a_doubtful_swap_is_not_held_against_a_track(
+    welfare, confidence, verdict
+):
+    ids, frames = np.arange(1, 6), []
+    for second in range(900):
+        activities = [EATING] * 5 if second >= 660 else feeding_without(LYING)(second % 360)
+        activities = [STANDING] * 5 if 360 <= second < 660 else activities
+        sure = np.array([1, 1, 1, 1, confidence if second == 500 else 1])
+        frame = frame_of(
+            second, np.c_[60 * ids, 60 * ids], activities, fps=1, ids=ids, identity_confidences=sure
+        )
+        frames.append(frame.to_message())
+    welfare.record(RecordRequest(run=RUN, frames=frames))
+    report = welfare.get_report(GetReportRequest(camera_id="camera", end_s=900)).report
+    assert len(report.feedings) == 2
+    assert [a.identity_confidence for a in report.animals] == pytest.approx(
+        [1, 1, 1, 1, confidence]
+    )
+    assert report.animals[4].verdict == verdict
+
+
 def test_the_score_is_the_mean_of_the_parts_that_could_be_assessed(welfare):
     report = report_on(welfare, feeding_without(STANDING), 720, episodes=[FIGHT])
     # 80% ate; one fight in one animal-hour, of six for no points; 20% flagged, of 30%.

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from penwatch.cli.shared import Models, Triton, progress
+from penwatch.cli.shared import HeadCount, Models, Triton, progress
 from penwatch.clock import clock
 from penwatch.errors import PenwatchError
 
@@ -23,12 +23,7 @@ def analyze(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the report and its tables.")
     ],
-    head_count: Annotated[
-        int | None,
-        typer.Option(
-            min=1, max=500, metavar="N", help="Animals in the pen; estimated if not given."
-        ),
-    ] = None,
+    head_count: HeadCount = None,
     pen: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A YAML file that describes the pen.")
     ] = None,

@@ -15,6 +15,7 @@ from penwatch.cli.models import export, import_model
 from penwatch.cli.networks import networks
 from penwatch.cli.serve import serve
 from penwatch.cli.simulate import simulate
+from penwatch.cli.track import track
 from penwatch.errors import PenwatchError
 
 EXTRAS = {"tritonclient": "triton"} | dict.fromkeys(
@@ -28,7 +29,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (analyze, detect, simulate, serve, label, evaluate, explain, export, networks):
+for command in (
+    analyze,
+    detect,
+    track,
+    simulate,
+    serve,
+    label,
+    evaluate,
+    explain,
+    export,
+    networks,
+):
     app.command()(command)
 app.command("import")(import_model)
 app.add_typer(train.app, name="train")

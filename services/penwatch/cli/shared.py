@@ -15,6 +15,10 @@ Models = Annotated[
 Repository = Annotated[
     Path, typer.Option(metavar="DIR", help="The model repository to add a version to.")
 ]
+HeadCount = Annotated[
+    int | None,
+    typer.Option(min=1, max=500, metavar="N", help="Animals in the pen; estimated if not given."),
+]
 Triton = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Run the models on this Triton server (gRPC, HOST:PORT)."),

@@ -41,7 +41,7 @@ def run_pipeline(
     """Batches hold whole seconds and are never empty. Where they are cut changes no result."""
     tracked, classified = TrackResponse(), ClassifyResponse()
     for frames in chain(batches, [()]):
-        tracked = stages.track(TrackRequest(pen=pen, frames=frames, state=tracked.state))
+        tracked = stages.track(TrackRequest(run=run, pen=pen, frames=frames, state=tracked.state))
         classified = stages.classify(
             ClassifyRequest(frames=tracked.frames, state=classified.state, last=not frames)
         )

@@ -26,7 +26,8 @@ TRACK_COLUMNS = (
 )
 ANIMAL_COLUMNS = (
     "track_id,seen_s,standing_s,lying_s,eating_s,standing_share,lying_share,eating_share,"
-    "distance_px,distance_body_lengths,fights,verdict,reason,unknown_s,unknown_share"
+    "distance_px,distance_body_lengths,fights,verdict,reason,unknown_s,unknown_share,"
+    "identity_confidence"
 )
 EPISODE_COLUMNS = (
     "episode,start_s,end_s,track_a,track_b,confidence,seen_in_picture,"
@@ -139,6 +140,7 @@ def _animal(animal: welfare_pb2.Animal) -> dict[str, Any]:
         "distance_px": round(animal.distance_px, 1),
         "distance_body_lengths": round(animal.distance_body_lengths, 1),
         "fights": animal.fights,
+        "identity_confidence": round(animal.identity_confidence, 2),
         "verdict": VERDICTS[animal.verdict],
         "reason": animal.reason,
     }

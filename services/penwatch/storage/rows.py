@@ -29,6 +29,7 @@ ANIMAL_MINUTE = np.dtype(
         *((f"{activity}_bits", np.int64) for activity in STATES),
         ("distance_px", float),
         ("distance_body_lengths", float),
+        ("identity_doubt", float),  # minus the log of the chance that the track kept its animal
     ]
 )
 

@@ -1,4 +1,4 @@
-"""The cheapest one-to-one pairing."""
+"""The cheapest one-to-one pairing, and how sure each pair is."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,3 +12,18 @@ def match(costs: Floats, most: float) -> tuple[NDArray[np.int64], NDArray[np.int
     rows, columns = linear_sum_assignment(np.minimum(costs, most))
     made = costs[rows, columns] < most
     return rows[made], columns[made]
+
+
+def match_confidences(
+    costs: Floats, rows: NDArray[np.int64], columns: NDArray[np.int64], rivals: NDArray[np.bool_]
+) -> Floats:
+    """For each match, its share of the likelihood beside every pairing that is one step away.
+
+    Costs are negative log-likelihoods. A rival row with a column of its own must trade that for
+    this one, and a rival with none simply takes it.
+    """
+    chosen = costs[rows, columns]
+    extra = costs[:, columns] - chosen
+    extra[rows] += costs[np.ix_(rows, columns)].T - chosen[:, None]
+    extra[rows, np.arange(len(rows))] = np.inf
+    return np.asarray(1 / (1 + np.exp(-np.maximum(extra[rivals], -20)).sum(0)))

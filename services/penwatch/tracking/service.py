@@ -20,8 +20,9 @@ class TrackingService:
         time_s = state.time_s if state.HasField("time_s") else None
         if frames and time_s is not None and not frames[0].time_s > time_s:
             raise PenwatchError(f"frame {frames[0].index} is not later than the tracking state")
+        size = (request.run.width, request.run.height)
         tracker = Tracker(
-            self._settings, request.pen.head_count, _tracks(state), time_s, state.last_id
+            self._settings, request.pen.head_count, size, _tracks(state), time_s, state.last_id
         )
         tracked = [tracker.step(frame).to_message() for frame in frames]
         columns = {name: tracker.tracks[name].ravel().tolist() for name in COLUMNS}

@@ -1,4 +1,7 @@
-"""A tracker for a closed pen, where an animal that vanishes is hidden and will be back."""
+"""A tracker for a closed pen, where an animal that vanishes is hidden and will be back.
+
+Once several have walked out of the picture, the view is open, and one that appears may be anyone.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,10 +12,12 @@ from numpy.typing import NDArray
 from penwatch.activity import LYING, STANDING
 from penwatch.boxes import Floats, body_lengths, centres, intersection, overlap, sizes
 from penwatch.frames import MOST_ANIMALS, Frame
-from penwatch.tracking.matching import match
+from penwatch.tracking import open_view
+from penwatch.tracking.matching import match, match_confidences
 from penwatch.tracking.settings import Settings
 
 # A track with id 0 is on trial. `anchor` is where its distance was last counted from.
+# `leaving` says that it was last seen at the picture's edge, moving outwards.
 TRACK = np.dtype(
     [
         ("id", np.int64),
@@ -22,6 +27,7 @@ TRACK = np.dtype(
         ("anchor", float, 2),
         ("seen_s", float),
         ("evidence_s", float),
+        ("leaving", bool),
     ]
 )
 Tracks = NDArray[Any]
@@ -38,12 +44,15 @@ SURE_SCORE = 0.65
 # One more animal is the less likely the longer the pen has been watched without it. It must be
 # seen for this share of that time, up to the wait for one beyond a full head count.
 NEWCOMER_SHARE, SURPLUS_S = 0.1, 6.0
+# A pairing that costs this much more is e times less likely, as calibrated on simulated pens.
+COST_SCALE = 0.2
 
 
 @dataclass
 class Tracker:
     settings: Settings
     head_count: int = 0
+    size: tuple[int, int] = (0, 0)
     tracks: Tracks = field(default_factory=lambda: np.zeros(0, TRACK))
     time_s: float | None = None
     last_id: int = 0
@@ -58,13 +67,19 @@ class Tracker:
         elapsed_s = 0 if self.time_s is None else min(now_s - self.time_s, 1)
         self.time_s = now_s
 
-        rows, columns = match(self._costs(frame, elapsed_s), self.settings.most_cost)
+        costs = self._costs(frame, elapsed_s)
+        if is_open := not self.head_count and open_view.is_open(self.tracks, now_s):
+            costs[open_view.out_of_reach(self.tracks, now_s)] = np.inf
+        rows, columns = match(costs, self.settings.most_cost)
+        confidences = match_confidences(costs / COST_SCALE, rows, columns, self.tracks["id"] > 0)
         self._follow(frame, rows, columns, elapsed_s)
         box_of = np.full(len(self.tracks), -1)
         box_of[rows] = columns
         box_of = np.concatenate([box_of, self._start(frame, columns)])
         sure = np.append(frame.scores, 0)[box_of] >= SURE_SCORE
-        self._confirm(box_of, (fresh & sure) | frame.view_moving)
+        same = np.ones(len(self.tracks))
+        same[rows] = np.where(self.tracks["id"][rows] > 0, confidences, 1)
+        self._confirm(box_of, (fresh & sure) | frame.view_moving, is_open, same)
 
         shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
         shown = shown[self.tracks["id"][shown].argsort()]
@@ -75,6 +90,7 @@ class Tracker:
             activities=self.tracks["activities"][shown],
             track_ids=self.tracks["id"][shown],
             moved_px=self._walk(shown, frame.view_moving),
+            identity_confidences=same[shown],
         )
         self._forget(now_s)
         return tracked
@@ -124,6 +140,8 @@ class Tracker:
         )
         seen["evidence_s"] += elapsed_s * (frame.scores[columns] >= self.settings.start_score)
         seen["box"], seen["seen_s"] = boxes, frame.time_s
+        if all(self.size):
+            seen["leaving"] = open_view.leaving(seen, self.size)
         self.tracks[rows] = seen
 
     def _start(self, frame: Frame, taken: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -144,36 +162,58 @@ class Tracker:
         self.tracks = np.concatenate([self.tracks, new])
         return columns
 
-    def _confirm(self, box_of: NDArray[np.int64], excused: NDArray[np.bool_]) -> None:
+    def _confirm(
+        self, box_of: NDArray[np.int64], excused: NDArray[np.bool_], is_open: bool, same: Floats
+    ) -> None:
         """A track that passed its trial is a hidden animal come back, or failing that a new one.
 
         Those `excused` have no trial: the plainly seen in a first picture, and all while the
-        camera moves, when a trial would outlast their time in view.
+        camera moves, when a trial would outlast their time in view. For those that came back,
+        `same` is set to the confidence that they are who they are taken for.
         """
         tracks = self.tracks
         proven = (tracks["evidence_s"] > self.settings.confirm_s - 1e-6) | excused
         ready = np.flatnonzero((tracks["id"] == 0) & (box_of >= 0) & proven)
         if not len(ready):
             return
-        known = np.count_nonzero(tracks["id"])
-        full = 0 < self.head_count <= known
-        hidden = np.flatnonzero((tracks["id"] > 0) & (box_of < 0))
-        unseen_s = tracks["seen_s"][ready].max() - tracks["seen_s"][hidden]
-        reach = 1.2 + self.settings.roam_per_s * unseen_s[:, None]
-        apart = _apart(tracks["box"][hidden], tracks["box"][ready])
-        rows, columns = match(np.where(full | (apart < reach), apart / np.sqrt(reach), np.inf), 1e3)
-        for name in ("id", "anchor", "evidence_s"):
-            tracks[name][ready[columns]] = tracks[name][hidden[rows]]
-        tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
+        known = int(np.count_nonzero(tracks["id"]))
+        returned = self._welcome_back(
+            ready, np.flatnonzero((tracks["id"] > 0) & (box_of < 0)), is_open, same
+        )
 
         watched_s = tracks["evidence_s"][tracks["id"] > 0].max(initial=0)
         newcomer_s = min(NEWCOMER_SHARE * watched_s - self.settings.confirm_s, SURPLUS_S)
-        for row in np.delete(ready, columns):
+        for row in np.delete(ready, returned):
             full = 0 < self.head_count <= known
-            needed_s = SURPLUS_S if full else 0 if self.head_count else newcomer_s
+            needed_s = SURPLUS_S if full else 0 if self.head_count or is_open else newcomer_s
             if tracks["evidence_s"][row] > needed_s - 1e-6:
                 self.last_id, known = self.last_id + 1, known + 1
                 tracks["id"][row] = self.last_id
+
+    def _welcome_back(
+        self, ready: NDArray[np.int64], hidden: NDArray[np.int64], is_open: bool, same: Floats
+    ) -> NDArray[np.int64]:
+        """Give hidden animals' ids to those of `ready` that could be them, and return which."""
+        tracks, uncounted = self.tracks, self.head_count - int(np.count_nonzero(self.tracks["id"]))
+        unseen_s = tracks["seen_s"][ready].max() - tracks["seen_s"][hidden]
+        reach = 1.2 + self.settings.roam_per_s * unseen_s[:, None]
+        apart = _apart(tracks["box"][hidden], tracks["box"][ready])
+        possible = (apart < reach) | (self.head_count > 0 and uncounted <= 0)
+        if is_open:
+            possible = open_view.on_course(tracks[hidden], unseen_s, tracks["box"][ready])
+        rows, columns = match(np.where(possible, apart / np.sqrt(reach), np.inf), 1e3)
+
+        surprise = np.where(possible, 2 * apart**2 / reach + np.log(reach), np.inf)
+        confidences = match_confidences(surprise, rows, columns, np.ones(len(hidden), bool))
+        # One that walked out of the picture is no likelier to walk in than any other out there.
+        left = tracks["leaving"][hidden[rows]] & (unseen_s[rows] > open_view.PATIENCE_S)
+        same[ready[columns]] = np.where(
+            left, 1 / max(len(hidden) + max(uncounted, 0), 1), confidences
+        )
+        for name in ("id", "anchor", "evidence_s"):
+            tracks[name][ready[columns]] = tracks[name][hidden[rows]]
+        tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
+        return columns
 
     def _walk(self, rows: NDArray[np.int64], view_moving: bool) -> Floats:
         """Distance counts in steps of a quarter body length, so that a trembling box adds none."""

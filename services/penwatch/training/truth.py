@@ -16,8 +16,10 @@ from penwatch.tracking.tracker import Tracker
 SAME_ANIMAL_IOU = 0.5
 
 
-def track_all(frames: Iterable[Frame], settings: Settings, head_count: int = 0) -> list[Frame]:
-    tracker = Tracker(settings, head_count)
+def track_all(
+    frames: Iterable[Frame], settings: Settings, head_count: int = 0, size: tuple[int, int] = (0, 0)
+) -> list[Frame]:
+    tracker = Tracker(settings, head_count, size)
     return [tracker.step(frame) for frame in frames]
 
 

@@ -49,7 +49,7 @@ class Model(_message.Message):
     def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., standing: _Optional[str] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ("index", "time_s", "start_s", "end_s", "view_moving", "inference_ms", "boxes", "scores", "activities", "fight_boxes", "track_ids", "moved_px")
+    __slots__ = ("index", "time_s", "start_s", "end_s", "view_moving", "inference_ms", "boxes", "scores", "activities", "fight_boxes", "track_ids", "moved_px", "identity_confidences")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +62,7 @@ class Frame(_message.Message):
     FIGHT_BOXES_FIELD_NUMBER: _ClassVar[int]
     TRACK_IDS_FIELD_NUMBER: _ClassVar[int]
     MOVED_PX_FIELD_NUMBER: _ClassVar[int]
+    IDENTITY_CONFIDENCES_FIELD_NUMBER: _ClassVar[int]
     index: int
     time_s: float
     start_s: float
@@ -74,7 +75,8 @@ class Frame(_message.Message):
     fight_boxes: _containers.RepeatedScalarFieldContainer[float]
     track_ids: _containers.RepeatedScalarFieldContainer[int]
     moved_px: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, index: _Optional[int] = ..., time_s: _Optional[float] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., view_moving: _Optional[bool] = ..., inference_ms: _Optional[float] = ..., boxes: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., fight_boxes: _Optional[_Iterable[float]] = ..., track_ids: _Optional[_Iterable[int]] = ..., moved_px: _Optional[_Iterable[float]] = ...) -> None: ...
+    identity_confidences: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, index: _Optional[int] = ..., time_s: _Optional[float] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., view_moving: _Optional[bool] = ..., inference_ms: _Optional[float] = ..., boxes: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., fight_boxes: _Optional[_Iterable[float]] = ..., track_ids: _Optional[_Iterable[int]] = ..., moved_px: _Optional[_Iterable[float]] = ..., identity_confidences: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Episode(_message.Message):
     __slots__ = ("id", "start_s", "end_s", "track_a", "track_b", "confidence", "seen_in_picture", "peak_s", "box", "snapshot")

@@ -120,7 +120,7 @@ class Span(_message.Message):
     def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ...) -> None: ...
 
 class Animal(_message.Message):
-    __slots__ = ("run_id", "track_id", "budget", "distance_px", "distance_body_lengths", "fights", "verdict", "reason", "timeline")
+    __slots__ = ("run_id", "track_id", "budget", "distance_px", "distance_body_lengths", "fights", "verdict", "reason", "timeline", "identity_confidence")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +130,7 @@ class Animal(_message.Message):
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    IDENTITY_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     track_id: int
     budget: Budget
@@ -139,7 +140,8 @@ class Animal(_message.Message):
     verdict: Verdict
     reason: str
     timeline: str
-    def __init__(self, run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_px: _Optional[float] = ..., distance_body_lengths: _Optional[float] = ..., fights: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., timeline: _Optional[str] = ...) -> None: ...
+    identity_confidence: float
+    def __init__(self, run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_px: _Optional[float] = ..., distance_body_lengths: _Optional[float] = ..., fights: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., timeline: _Optional[str] = ..., identity_confidence: _Optional[float] = ...) -> None: ...
 
 class HeatMap(_message.Message):
     __slots__ = ("columns", "animal_s")

@@ -15,6 +15,8 @@ from penwatch.v1.common_pb2 import Episode
 from penwatch.welfare.feedings import FEWEST_ANIMALS, compare
 from penwatch.welfare.tree import Tree, is_abnormal
 
+EVEN_ODDS = np.log(2)
+
 
 @dataclass(frozen=True)
 class Roster:
@@ -45,6 +47,7 @@ def describe_animals(
         roster.of_row,
         np.c_[by_activity(rows, "s"), rows["distance_px"], rows["distance_body_lengths"]],
     )
+    doubts = np.bincount(roster.of_row, rows["identity_doubt"], len(roster.keys))
     fights = Counter((run, track) for run, e in episodes for track in (e.track_a, e.track_b))
     return [
         welfare_pb2.Animal(
@@ -54,8 +57,9 @@ def describe_animals(
             distance_px=total[-2],
             distance_body_lengths=total[-1],
             fights=fights[run, track],
+            identity_confidence=np.exp(-doubt),
         )
-        for (run, track), total in zip(roster.keys, totals, strict=True)
+        for (run, track), total, doubt in zip(roster.keys, totals, doubts, strict=True)
     ]
 
 
@@ -66,15 +70,26 @@ def judge_animals(
     feedings: Sequence[range],
     tree: Tree,
 ) -> None:
-    """Set verdicts and reasons. Abnormal takes at least half of an animal's judged feedings."""
-    findings: dict[int, list[tuple[bool, str]]] = defaultdict(list)
+    """Set verdicts and reasons. Abnormal takes at least half of an animal's judged feedings.
+
+    Feedings from before a track probably changed animals are not held against it.
+    """
+    findings: dict[int, list[tuple[float, bool, str]]] = defaultdict(list)
+    rows = minutes.animals
     for feeding in feedings:
         if group := compare(minutes, roster.of_row, feeding):
+            doubts = np.bincount(
+                roster.of_row, rows["identity_doubt"] * (rows["minute"] < feeding.start)
+            )
             for animal, features, own, mates in zip(
                 group.animals, group.features, group.shares, group.mates, strict=True
             ):
                 abnormal = is_abnormal(tree, features.tolist())
-                findings[int(animal)].append((abnormal, _reason(own, mates, abnormal)))
+                kept = [f for f in findings[int(animal)] if doubts[animal] - f[0] < EVEN_ODDS]
+                findings[int(animal)] = [
+                    *kept,
+                    (doubts[animal], abnormal, _reason(own, mates, abnormal)),
+                ]
     for index, animal in enumerate(animals):
         if not (found := findings.get(index)):
             animal.reason = (
@@ -83,8 +98,8 @@ def judge_animals(
                 else f"fewer than {FEWEST_ANIMALS} animals were seen through a feeding"
             )
             continue
-        abnormal = 2 * sum(flag for flag, _ in found) >= len(found)
-        reasons = [reason for flag, reason in found if flag == abnormal]
+        abnormal = 2 * sum(flag for _, flag, _ in found) >= len(found)
+        reasons = [reason for _, flag, reason in found if flag == abnormal]
         animal.verdict = welfare_pb2.VERDICT_ABNORMAL if abnormal else welfare_pb2.VERDICT_NORMAL
         animal.reason = reasons[-1] + f" (like this in {len(reasons)} of {len(found)} feedings)" * (
             len(found) > 1

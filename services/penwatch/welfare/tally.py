@@ -72,6 +72,8 @@ def tally(run: Run, minute: int, pieces: Sequence[Piece]) -> Minutes:
     moved_px = np.concatenate([frame.moved_px for frame in frames]) * shares[piece]
     animals["distance_px"] = np.bincount(animal, moved_px, len(ids))
     animals["distance_body_lengths"] = np.bincount(animal, moved_px / body_lengths(boxes), len(ids))
+    doubts = -np.log(np.concatenate([frame.identity_confidences for frame in frames]).clip(1e-6))
+    animals["identity_doubt"] = np.bincount(animal, doubts * shares[piece], len(ids))
 
     heat = np.zeros(HEAT_GRID)
     cells = centres(boxes)[:, ::-1] / (run.height, run.width) * HEAT_GRID

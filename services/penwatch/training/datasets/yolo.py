@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from penwatch.errors import PenwatchError
+from penwatch.text_rows import split_row
 from penwatch.training.classes import YAML_SUFFIXES, read_names
 from penwatch.training.datasets.folder import Folder, Mark, Sheet, read_text
 
@@ -68,15 +69,6 @@ def read_yolo(folder: Folder, names_file: Path | None) -> Iterator[Sheet]:
                 except ValueError as error:
                     folder.problems.append(f"{origin}: {error}")
         yield Sheet(picture, marks, (1, 1), None)
-
-
-def split_row(text: str) -> list[str]:
-    """A comma is a decimal mark where something else separates the fields."""
-    text = text.partition("#")[0].replace('"', "")
-    fields = text.replace(";", " ").split()
-    if len(fields) >= 5 and not any(field.endswith(",") for field in fields):
-        return [field.replace(",", ".") for field in fields]
-    return re.findall(r"[^\s,;]+", text)
 
 
 def _mark(origin: str, fields: list[str], names: dict[int, str]) -> Mark:
