@@ -55,7 +55,7 @@ def read_rows(path: Path) -> Floats:
     ):
         fields = split_row(text)
         # Titles and a header may come before the first row.
-        if not fields or (not rows and not fields[0][0].isdecimal()):
+        if not fields or (not rows and not fields[0][:1].isdecimal()):
             continue
         try:
             frame, track, x, y, width, height, score = map(float, [*fields, "1"][:7])

@@ -69,6 +69,9 @@ def test_rows_read_the_same_however_they_were_saved(tmp_path, text):
     ("row", "cause"),
     [
         ("2,-1,10,20", "expected frame"),
+        ("2,-1,10,,5,5,1,1", "expected frame"),
+        ("2,-1,10,20,5,5,#N/A", "expected frame"),
+        ("2;-1;1.187;20;5;5;0,9", "expected frame"),
         ("2.5,-1,10,20,5,5,1", "not a frame number"),
         ("2,-1,10,20,0,5,1", "width and a height"),
         ("2,-1,nan,20,5,5,1", "width and a height"),
