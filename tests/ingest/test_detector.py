@@ -3,6 +3,7 @@ import pytest
 
 from penwatch.inference.model import DETECTOR
 from penwatch.inference.source import ModelSource
+from penwatch.ingest.crowding import lifted_scores
 from penwatch.ingest.detector import Detector, merge_cells
 
 
@@ -32,6 +33,14 @@ def test_cells_on_one_animal_become_one_box_whatever_activity_each_names():
     assert merged == pytest.approx(
         np.array([[12, 10, 112, 60, 0.8, 0.5, 0.5, 0], [250, 10, 320, 60, 0.6, 0, 0, 1]])
     )
+
+
+def test_a_weak_box_counts_beside_sure_ones_but_not_alone_or_across_them():
+    sure, beside = [[0, 0, 100, 50], [100, 0, 200, 50]], [50, 45, 150, 90]
+    alone, across, inside = [400, 0, 500, 50], [50, 0, 150, 44], [5, 5, 40, 40]
+    boxes = np.array([*sure, beside, alone, across, inside], float)
+    scores = np.array([0.8, 0.7, 0.2, 0.2, 0.2, 0.2])
+    assert lifted_scores(boxes, scores, 10) == pytest.approx([0.8, 0.7, 0.52, 0.2, 0.2, 0.2])
 
 
 def test_no_cells_give_no_boxes():

@@ -77,6 +77,13 @@ def test_a_long_watched_pen_is_slow_to_believe_in_one_more_animal():
     assert ids_of(follow(lambda t: [(100, 100)] + [(400, 100)] * int(70 < t < 74), 80)) == {1}
 
 
+@pytest.mark.parametrize(("first", "ids"), [(0.85, {1}), (0.6, {1, 2})])
+def test_one_more_in_a_long_watched_pen_must_be_as_plain_to_see_as_the_rest(first, ids):
+    frames = [frame_of(t, (100, 100), score=first) for t in range(70)]
+    frames += [frame_of(t, [(100, 100), (400, 100)], score=[first, 0.55]) for t in range(70, 85)]
+    assert ids_of(track_all(frames, Settings.load())) == ids
+
+
 def passing_through(time_s):
     """Two walk out to the right, and later one walks in from the left."""
     walkers = [(300 + 80 * time_s, 100), (250 + 80 * time_s, 300), (80 * (time_s - 20), 200)]

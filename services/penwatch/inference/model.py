@@ -79,7 +79,7 @@ def detector_manifest(
         max_batch=16,
         reduced_precision=True,
         classes=list(classes),
-        settings=settings | {"min_score": 0.4, "min_fight_score": 0.4, "merge_iou": 0.6},
+        settings={"min_score": 0.4, "min_fight_score": 0.4, "merge_iou": 0.6} | settings,
         trained_on=trained_on,
         standing=standing,
     )

@@ -1,7 +1,7 @@
 """From a picture to one box for each animal."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from penwatch.boxes import Floats, overlap, sizes
 from penwatch.errors import PenwatchError
 from penwatch.frames import MOST_ANIMALS
 from penwatch.inference.model import Model
+from penwatch.ingest.crowding import lifted_scores
 from penwatch.video.pictures import scaled
 
 SIZE_STEP_PX = 32
@@ -18,6 +19,7 @@ SIZE_STEP_PX = 32
 MOST_ENLARGEMENT, ENLARGE_UP_TO_PX = 2, 384
 # A weak box cannot start a track, but it can keep one going while the animal is half hidden.
 TRACKING_MIN_SCORE = 0.15
+LIFTED_FROM_SCORE = 0.1
 VOTING_IOU = 0.7
 PADDING_GREY = 114
 
@@ -55,10 +57,23 @@ class Detector:
     def detect_picture(
         self, pixels: NDArray[np.uint8], min_score: float, min_fight_score: float | None = None
     ) -> Detections:
-        """RGB of any size."""
+        """RGB of any size. In a still picture, weak boxes gain from sure neighbours.
+
+        In a video they do not: the tracker has time to go by, and would follow a phantom between
+        two animals for as long as they stand still.
+        """
         height, width = pixels.shape[:2]
         pixels = scaled(pixels, self.input_size(width, height))
-        return self.detect(pixels, (width, height), min_score, min_fight_score)
+        found = self.detect(
+            pixels, (width, height), min(min_score, LIFTED_FROM_SCORE), min_fight_score
+        )
+        scores, liftable = found.scores.copy(), found.scores >= LIFTED_FROM_SCORE
+        gain = self.manifest.settings.get("crowd_gain", 0)
+        scores[liftable] = lifted_scores(found.boxes[liftable], scores[liftable], gain)
+        kept = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= min_score)]
+        return replace(
+            found, boxes=found.boxes[kept], scores=scores[kept], activities=found.activities[kept]
+        )
 
     def detect(
         self,

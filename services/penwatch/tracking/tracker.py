@@ -44,6 +44,7 @@ SURE_SCORE = 0.65
 # One more animal is the less likely the longer the pen has been watched without it. It must be
 # seen for this share of that time, up to the wait for one beyond a full head count.
 NEWCOMER_SHARE, SURPLUS_S = 0.1, 6.0
+PLAIN_SHARE = 0.85
 # A pairing that costs this much more is e times less likely, as calibrated on simulated pens.
 COST_SCALE = 0.2
 
@@ -76,10 +77,11 @@ class Tracker:
         box_of = np.full(len(self.tracks), -1)
         box_of[rows] = columns
         box_of = np.concatenate([box_of, self._start(frame, columns)])
-        sure = np.append(frame.scores, 0)[box_of] >= SURE_SCORE
+        scores = np.append(frame.scores, 0)[box_of]
         same = np.ones(len(self.tracks))
         same[rows] = np.where(self.tracks["id"][rows] > 0, confidences, 1)
-        self._confirm(box_of, (fresh & sure) | frame.view_moving, is_open, same)
+        excused = (fresh & (scores >= SURE_SCORE)) | frame.view_moving
+        self._confirm(box_of, scores, excused, is_open, same)
 
         shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
         shown = shown[self.tracks["id"][shown].argsort()]
@@ -163,7 +165,12 @@ class Tracker:
         return columns
 
     def _confirm(
-        self, box_of: NDArray[np.int64], excused: NDArray[np.bool_], is_open: bool, same: Floats
+        self,
+        box_of: NDArray[np.int64],
+        scores: Floats,
+        excused: NDArray[np.bool_],
+        is_open: bool,
+        same: Floats,
     ) -> None:
         """A track that passed its trial is a hidden animal come back, or failing that a new one.
 
@@ -183,10 +190,15 @@ class Tracker:
 
         watched_s = tracks["evidence_s"][tracks["id"] > 0].max(initial=0)
         newcomer_s = min(NEWCOMER_SHARE * watched_s - self.settings.confirm_s, SURPLUS_S)
+        # In a long-watched pen, one that stays fainter than the rest is a shadow between two.
+        others = scores[(tracks["id"] > 0) & (box_of >= 0)]
+        real = scores >= PLAIN_SHARE * (np.median(others) if len(others) else 0)
         for row in np.delete(ready, returned):
             full = 0 < self.head_count <= known
             needed_s = SURPLUS_S if full else 0 if self.head_count or is_open else newcomer_s
-            if tracks["evidence_s"][row] > needed_s - 1e-6:
+            if tracks["evidence_s"][row] > needed_s - 1e-6 and (
+                newcomer_s < SURPLUS_S or real[row]
+            ):
                 self.last_id, known = self.last_id + 1, known + 1
                 tracks["id"][row] = self.last_id
 

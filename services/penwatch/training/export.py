@@ -17,6 +17,9 @@ from penwatch.networks.catalogue import YOLOV4
 from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.publish import Candidate
 
+# Chosen together, on the starter corpus's held-out flocks and sheep-free pictures.
+SETTINGS: dict[str, float] = {"min_score": 0.5, "crowd_gain": 10}
+
 
 class _ServedDetector(nn.Module):
     """uint8 pictures in; boxes, scores and probabilities out. It gives only what was taught."""
@@ -49,7 +52,7 @@ def detector_candidate(checkpoint: Checkpoint) -> Candidate:
     manifest = detector_manifest(
         PAPER_DETECTOR if size else DETECTOR,
         size,
-        {"letterbox": 1} if size else {"long_side_px": design.side_px},
+        SETTINGS | ({"letterbox": 1} if size else {"long_side_px": design.side_px}),
         has_fights=card.knows_fights and bool(checkpoint.network.fight_heads),
         classes=ACTIVITIES if card.knows_activity else (),
         trained_on=card.trained_on,

@@ -12,7 +12,7 @@ from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.classes import AGGRESSION, KINDS, SHEEP
 from penwatch.video.pictures import scaled
 
-LEAST_SCORE, BOXED_SCORE = 0.1, 0.4
+LEAST_SCORE, BOXED_SCORE = 0.1, 0.5
 BOX_COLOUR = (20, 90, 235)
 
 

@@ -8,7 +8,8 @@ from penwatch.boxes import overlap
 from penwatch.ingest.detector import TRACKING_MIN_SCORE, Detector
 from penwatch.training.example import Example
 
-SURE_SCORE, SURE_ACTIVITY = 0.5, 0.7
+# Above what a weak box can be lifted to by its neighbours.
+SURE_SCORE, SURE_ACTIVITY = 0.56, 0.7
 
 
 def with_own_answers(example: Example, detector: Detector) -> Example:

@@ -20,6 +20,7 @@ from penwatch.simulator.render import Renderer
 from penwatch.tracking.settings import Settings
 from penwatch.training.pens import FIRST_TUNING_SEED, in_parallel, varied_scenario
 from penwatch.training.truth import idf1, track_all
+from penwatch.video.pictures import scaled
 
 PEN_S = 90
 LEAST_GAIN = 0.002
@@ -51,7 +52,8 @@ def watch_pen(seed: int) -> Watched:
     for index in range(PEN_S * LOOKS_PER_S):
         time_s = index / LOOKS_PER_S
         shot = renderer.shot(time_s)
-        found = _detector().detect_picture(shot.pixels, TRACKING_MIN_SCORE)
+        pixels = scaled(shot.pixels, _detector().input_size(*scenario.size))
+        found = _detector().detect(pixels, scenario.size, TRACKING_MIN_SCORE)
         seen = (found.boxes, found.scores, found.activities)
         frames.append(Frame(index, time_s, time_s, time_s + 1 / LOOKS_PER_S, *seen))
         truth.append(shot.boxes)
