@@ -43,7 +43,7 @@ ghost-yolo: .venv/dev
 	$(BIN)/penwatch export runs/$@ --out model_repository
 
 yolov4: .venv/dev
-	$(BIN)/penwatch train starter "$(IMAGES)" --out runs/$@ --minutes 35 --network yolov4 --width 0.1875
+	$(BIN)/penwatch train starter "$(IMAGES)" --out runs/$@ --minutes 30 --network yolov4 --width 0.1875
 	$(BIN)/penwatch export runs/$@ --out model_repository
 
 bench: .venv/dev .peer/ready

@@ -1,3 +1,4 @@
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -170,6 +171,23 @@ def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
     best = cells[:, cells[4].argmax()]
     assert overlap(best[None, :4], example.boxes) > 0.7
     assert best[5:].argmax() == 1
+
+
+def test_fine_tuning_keeps_the_statistics_and_stays_nearer_home(tmp_path):
+    design, path = Design("yolov4", 0.0625), tmp_path / "detector.safetensors"
+    home = design.build().eval()
+
+    def drifts(home_given):
+        schedule = Schedule(pictures=24, batch=2, rate=0.02, warm_up_steps=1, cool_down=0.01)
+        start = Checkpoint(design, copy.deepcopy(home))
+        fit_detector(start, mosaics(white_box(), side=64), schedule, path, print, home_given)
+        tuned = Checkpoint.load(path).network.state_dict()
+        keys = ("stem.0.conv.weight", "stem.0.norm.running_mean")
+        return [(tuned[key] - home.state_dict()[key]).norm().item() for key in keys]
+
+    (held, frozen), (free, moved) = drifts(home), drifts(None)
+    assert 0 < held < 0.7 * free
+    assert frozen == 0 < moved
 
 
 def test_training_ends_at_its_minutes_or_its_pictures_whichever_is_first():

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from penwatch.errors import PenwatchError
+from penwatch.networks.heads import Network
 from penwatch.training.augment.mosaic import Mosaics
 from penwatch.training.augment.weather import vary_light
 from penwatch.training.checkpoint import Checkpoint
@@ -20,6 +21,7 @@ from penwatch.training.optimisers import Optimiser
 from penwatch.training.schedule import Schedule
 
 CHECKPOINT_EVERY_S = 30
+PULL_HOME = 20
 # Compiling takes a minute or two, which a shorter run does not win back.
 COMPILE_FROM_MINUTES = 8
 
@@ -36,19 +38,28 @@ def fit_detector(
     schedule: Schedule,
     path: Path,
     report: Callable[[str], None],
+    home: Network | None = None,
 ) -> None:
     """Train to the schedule's end, counting what `start` has already had, and save to `path`.
 
     The checkpoint holds the moving average of the weights, which is also what a resumed run
     starts from.
+
+    `home` is the network being fine-tuned. Its normalisation statistics stay as they are, and each
+    step pulls the weights back towards it, so that however long the run, they stray only so far.
     """
     device, spent_s, seen = mosaics.device, start.spent_s, start.pictures
-    model = start.network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    model = start.network.to(device, memory_format=torch.channels_last).train(not home)  # type: ignore[call-overload]
     average = copy.deepcopy(model)
     weights, averages = (
         [tensor for tensor in m.state_dict().values() if tensor.ndim] for m in (model, average)
     )
-    optimiser = Optimiser(model, schedule.weight_decay, schedule.sgd_momentum)
+    homes = (
+        [tensor.to(device, copy=True) for tensor in home.state_dict().values() if tensor.ndim]
+        if home
+        else []
+    )
+    optimiser = Optimiser(model, 0 if home else schedule.weight_decay, schedule.sgd_momentum)
     bfloat16 = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     is_long = schedule.share_done(spent_s + 60 * COMPILE_FROM_MINUTES, seen + 5000) < 1
 
@@ -72,7 +83,9 @@ def fit_detector(
             (losses.sum() / schedule.passes).backward()
             recent.append(losses.detach())
         step, seen = step + 1, seen + schedule.passes * schedule.batch
-        optimiser.step(schedule.rate_at(step, done))
+        optimiser.step(rate := schedule.rate_at(step, done))
+        if home:
+            torch._foreach_lerp_(weights, homes, PULL_HOME * rate)
         torch._foreach_lerp_(averages, weights, max(0.005, 5 / (step + 4)))
         # The first step is mostly compilation.
         spent_s += (time.monotonic() - started) * (step > 1)

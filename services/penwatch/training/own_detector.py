@@ -33,8 +33,8 @@ from penwatch.training.release import HELD_OUT
 from penwatch.training.schedule import Schedule
 
 MOST_KEPT_PICTURES = 400
-REHEARSED_SHARE = 0.3
-PENS_PER_MINUTE, FEWEST_PENS, MOST_PENS = 24, 4, 300
+REHEARSED_SHARE = 0.7
+PENS_PER_MINUTE, FEWEST_PENS, MOST_PENS = 80, 4, 400
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,8 @@ def _fit(
             schedule = replace(schedule, rate=Schedule.rate)
     # Unseeded, so that a resumed run does not repeat its batches.
     mosaics = Mosaics(sources, side_px, job.device, np.random.default_rng())
-    fit_detector(start, mosaics, schedule, path, report)
+    home = Checkpoint.load(job.start).network if job.start and recipe.fine_tunes else None
+    fit_detector(start, mosaics, schedule, path, report, home)
 
 
 def _rehearsal(minutes: float, side_px: int) -> Source:

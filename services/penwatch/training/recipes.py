@@ -53,7 +53,7 @@ class Recipe:
 RECIPES = {
     "farm": Recipe(
         "ghost-yolo-small",
-        Schedule(minutes=15, rate=1e-3, warm_up_steps=30, cool_down=0.7),
+        Schedule(minutes=15, rate=4e-4, warm_up_steps=30, cool_down=0.7),
         {
             **{"mirror": 0.5, "flip": 0.15, "rotation": 0.15, "scale": 1, "light": 1},
             **{"mosaic": 0.4, "paste": 0.2, "night": 0.1, "compression": 0.1, "blur": 0.05},
