@@ -24,7 +24,7 @@ CORNERS = ("x_min", "y_min", "x_max", "y_max")
 
 @pytest.fixture(scope="module")
 def shots():
-    renderer = Renderer(live(Scenario(seed=3, seconds=4, animals=3, size=(448, 320))))
+    renderer = Renderer(live(Scenario(seed=4, seconds=4, animals=3, size=(448, 320))))
     return [renderer.shot(time_s) for time_s in TIMES_S]
 
 

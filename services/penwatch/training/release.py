@@ -25,16 +25,21 @@ HELD_OUT = "held_out"
 SKILLS = {"finding sheep": ("sheep",), "activity": ACTIVITIES, "aggression": ("aggression",)}
 FEWEST_LABELS = 10
 CHECK_PENS = 48
-# Two equally good runs differ by about this much.
-MOST_LOSS_AP = 0.03
+# Two equally good runs differ by about this much, or by a few labels where there are few.
+MOST_LOSS_AP, MOST_LOSS_LABELS = 0.03, 2.5
 
 
 @dataclass(frozen=True)
 class Comparison:
     skill: str
     pictures: str
+    labels: int
     before: float
     after: float
+
+    @property
+    def is_worse(self) -> bool:
+        return self.before - self.after > max(MOST_LOSS_AP, MOST_LOSS_LABELS / self.labels)
 
 
 def release(
@@ -60,7 +65,7 @@ def release(
             [r.skill, r.pictures, f"{100 * r.before:.1f}", f"{100 * r.after:.1f}"] for r in rows
         ]
         report(aligned([header, *cells]))
-        if worse := [row.skill for row in rows if row.after < row.before - MOST_LOSS_AP]:
+        if worse := [row.skill for row in rows if row.is_worse]:
             raise PenwatchError(
                 f"the new model is worse at {' and at '.join(worse)}, so nothing was written;"
                 " train for longer, or give --allow-worse"
@@ -94,10 +99,13 @@ def compare(
         del left["aggression"]
     for pictures, (before, after) in trials():
         for skill, names in list(left.items()):
-            if sum(before.curves[n].truths for n in names if n in before.curves) >= FEWEST_LABELS:
-                yield Comparison(
-                    skill, pictures, before.mean(names)["ap50"], after.mean(names)["ap50"]
+            counts = {name: before.curves[name].truths for name in names if name in before.curves}
+            if (labels := sum(counts.values())) >= FEWEST_LABELS:
+                old_ap, new_ap = (
+                    sum(count * side.of(name)["ap50"] for name, count in counts.items()) / labels
+                    for side in (before, after)
                 )
+                yield Comparison(skill, pictures, labels, old_ap, new_ap)
                 del left[skill]
         if not left:
             break

@@ -44,12 +44,12 @@ class Evaluation:
             "ap50_11_point": float(curve.interpolated(11)[0].mean()),
         }
 
-    def mean(self, names: Iterable[str] | None = None) -> dict[str, float]:
-        """By default over the activities and aggression, with `sheep` for want of activities."""
+    def mean(self) -> dict[str, float]:
+        """Over the activities and aggression, with `sheep` for want of activities."""
         labelled = [name for name, curve in self.curves.items() if curve.truths]
         has_activities = any(name in ACTIVITIES for name in labelled)
-        names = names or [name for name in labelled if not (name == "sheep" and has_activities)]
-        rows = [self.of(name) for name in names if name in labelled]
+        names = [name for name in labelled if not (name == "sheep" and has_activities)]
+        rows = [self.of(name) for name in names]
         measures = ("precision", "recall", "f1", "ap50", "ap50_95", "ap50_11_point")
         return {key: fmean(row[key] for row in rows) for key in measures} if rows else {}
 
