@@ -44,9 +44,8 @@ def test_imported_weights_give_what_opencv_4_gives(tmp_path, shape, with_cfg):
     centres, sizes = rows[:, :2] * (width, height), rows[:, 2:4] * (width, height)
     best, runner_up = np.sort(rows[:, 5:], axis=1)[:, :0:-1].T
     assert best.std() > 0.03
-    assert ours[:, :4] == pytest.approx(
-        np.c_[centres - sizes / 2, centres + sizes / 2], rel=2e-3, abs=0.2
-    )
+    assert (ours[:, :2] + ours[:, 2:4]) / 2 == pytest.approx(centres, abs=0.1)
+    assert ours[:, 2:4] - ours[:, :2] == pytest.approx(sizes, rel=5e-3, abs=0.01)
     assert ours[best > 0, 4] == pytest.approx(best[best > 0], abs=1e-3)
     clear = best > np.maximum(runner_up, 0.2) + 0.01
     assert clear.sum() > 100
