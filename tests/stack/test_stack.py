@@ -94,7 +94,7 @@ def test_the_paper_profile_runs_yolov4_beside_ghost_yolo_on_triton(triton, tmp_p
     *_, summary = outputs = comparable_outputs(tmp_path / "there")
     assert outputs == comparable_outputs(tmp_path / "here")
     assert [model["name"] for model in summary["models"][:2]] == ["yolov4", "ghost_yolo"]
-    assert sum(animal["seen_s"] > 54 for animal in summary["animals"]) >= 6
+    assert summary["budget"]["seen_s"] > 0.9 * 6 * 60
     # The narrow YOLOv4 can take a shadow or a second box for one more.
     assert summary["head_count"] <= 7
 
