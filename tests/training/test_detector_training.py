@@ -92,6 +92,7 @@ def test_the_aggression_papers_recipe_augments_half_of_the_pictures():
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_every_weight_of_every_network_gets_a_gradient(name):
+    torch.manual_seed(0)
     network = Design(name, 0.125 if name == "yolov4" else 1).build()
     pictures, animals, fights = mosaics(white_box(), side=64).batch(2)
     sum(detector_loss(network(pictures / 255), animals, fights).values()).backward()
@@ -174,6 +175,7 @@ def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
 
 
 def test_fine_tuning_keeps_the_statistics_and_stays_nearer_home(tmp_path):
+    torch.manual_seed(0)
     design, path = Design("yolov4", 0.0625), tmp_path / "detector.safetensors"
     home = design.build().eval()
 
