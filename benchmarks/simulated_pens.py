@@ -20,7 +20,7 @@ from penwatch.activity import ACTIVITIES
 from penwatch.simulator.kinds import Feeding
 from penwatch.simulator.output import write_simulation
 from penwatch.training.pens import in_parallel, varied_scenario
-from penwatch.training.truth import agreement, idf1
+from penwatch.trials.truth import agreement, idf1
 
 FIRST_SEED = 3_000_000
 SECONDS, FPS = 420, 5

@@ -11,7 +11,7 @@ from penwatch.sequence.service import SequenceService
 from penwatch.sequence.windows import Windows, windows_of
 from penwatch.simulator.life import live
 from penwatch.simulator.scenario import Scenario
-from penwatch.training.truth import agreement, tracks_without_pixels
+from penwatch.trials.truth import agreement, tracks_without_pixels
 from penwatch.v1.sequence_pb2 import ClassifyRequest
 from support import frame_of
 

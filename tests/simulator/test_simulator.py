@@ -14,7 +14,7 @@ from penwatch.simulator.kinds import Feeding, Light, View
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario
-from penwatch.training.pens import varied_scenario
+from penwatch.trials.scenarios import varied_scenario
 
 
 @settings(max_examples=15)

@@ -7,7 +7,7 @@ from penwatch.activity import LYING, STANDING
 from penwatch.errors import PenwatchError
 from penwatch.tracking.service import TrackingService
 from penwatch.tracking.settings import Settings
-from penwatch.training.truth import track_all
+from penwatch.trials.truth import track_all
 from penwatch.v1.tracking_pb2 import TrackingState, TrackRequest
 from support import frame_of
 

@@ -8,7 +8,7 @@ import typer
 
 from penwatch.cli.shared import progress
 from penwatch.errors import PenwatchError
-from penwatch.simulator.kinds import Feeding, Floor, Light, View
+from penwatch.simulator.kinds import Feeding, Floor, Illness, Light, View
 
 
 def simulate(
@@ -26,6 +26,15 @@ def simulate(
     floor: Floor = Floor.STRAW,
     feeding: Feeding = Feeding.TIMED,
     fights_per_hour: Annotated[float, typer.Option(min=0, max=600)] = 25,
+    chases_per_hour: Annotated[float, typer.Option(min=0, max=600, help="Courtship.")] = 10,
+    visits_per_hour: Annotated[
+        float, typer.Option(min=0, max=600, help="By a person, a dog or a barrow.")
+    ] = 3,
+    panics_per_hour: Annotated[float, typer.Option(min=0, max=600, help="The flock bolts.")] = 0,
+    ill: Annotated[
+        list[Illness] | None, typer.Option(help="One more ill animal; may be repeated.")
+    ] = None,
+    zoom: Annotated[float, typer.Option(help="Above 1, only part of the pen is in view.")] = 1,
 ) -> None:
     """Film a simulated pen whose truth is known."""
     from penwatch.report.staging import staged
@@ -46,6 +55,11 @@ def simulate(
         floor,
         feeding,
         fights_per_hour=fights_per_hour,
+        chases_per_hour=chases_per_hour,
+        visits_per_hour=visits_per_hour,
+        panics_per_hour=panics_per_hour,
+        ill=tuple(ill or ()),
+        zoom=zoom,
     )
     with staged(out) as folder, progress("Simulating", seconds) as advance:
         life = write_simulation(scenario, folder, advance)

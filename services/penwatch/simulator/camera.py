@@ -37,6 +37,7 @@ class Camera:
         limits = np.stack(np.meshgrid([0.2, width - 0.2], [0.1, depth - 0.1], [0, 0.7]), -1)
         flat = cls(position, rotation, scenario.size).project(limits.reshape(-1, 3))
         focal = (np.array(scenario.size) / np.ptp(flat, axis=0)).min() * rng.uniform(0.95, 1.02)
+        focal *= scenario.zoom
         x, y = np.array(scenario.size) / 2 - focal * (flat.min(0) + flat.max(0)) / 2
         lens = np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
         return cls(position, lens @ rotation, scenario.size)

@@ -1,6 +1,7 @@
 """What a faulty detector would report of a pen, without drawing it, for long spans."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from penwatch.simulator.life import Life
 
 # Rump, chest, nose and two pairs of feet.
 RADII_M = np.array([0.195, 0.18, 0.06, 0.07, 0.07])
+FRAMES_AT_ONCE = 1000
+SMALLEST_PX = 4
 
 
 def true_boxes(life: Life, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -39,9 +42,11 @@ def simulated_detections(life: Life, fps: float, faultiness: float = 1) -> Itera
     times_s = np.arange(int(life.scenario.seconds * fps)) / fps
     count = life.scenario.animals
     drift, hidden_until_s = np.zeros((count, 4)), np.zeros(count)
-    for index, (boxes, activity) in enumerate(
-        zip(true_boxes(life, times_s), life.activities(times_s), strict=True)
-    ):
+    truth = chain.from_iterable(
+        zip(true_boxes(life, part), life.activities(part), strict=True)
+        for part in np.array_split(times_s, len(times_s) // FRAMES_AT_ONCE + 1)
+    )
+    for index, (boxes, activity) in enumerate(truth):
         time_s = times_s[index]
         shared = intersection(boxes, boxes) * (1 - np.eye(count))
         crowding = np.minimum(shared.sum(1) / np.maximum(sizes(boxes).prod(1), 1), 1)
@@ -49,7 +54,9 @@ def simulated_detections(life: Life, fps: float, faultiness: float = 1) -> Itera
         drift = 0.6 * drift + rng.standard_t(4, (count, 4)) * spread[:, None]
         vanish = rng.random(count) < faultiness * (0.01 + 0.3 * crowding**4) / fps
         hidden_until_s[vanish] = time_s + rng.exponential(0.6, vanish.sum())
-        seen = rng.permutation(np.flatnonzero(time_s >= hidden_until_s))
+        seen = rng.permutation(
+            np.flatnonzero((time_s >= hidden_until_s) & (sizes(boxes).min(1) > SMALLEST_PX))
+        )
         corners = np.sort((boxes + drift).reshape(-1, 2, 2), axis=1).reshape(-1, 4)
         scores = np.clip(0.9 - 0.3 * faultiness * crowding**2 + rng.normal(0, 0.04, count), 0.15, 1)
         mistaken = rng.random(count) < 0.05 * faultiness

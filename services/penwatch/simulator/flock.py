@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from penwatch.activity import EATING, LYING, STANDING
+from penwatch.simulator.kinds import Illness
 from penwatch.simulator.scenario import Layout, Scenario
 
 STEP_S = 0.1
@@ -34,8 +35,13 @@ class Flock:
         rng, count = scenario.rng("flock"), scenario.animals
         self.layout = layout
         self.sizes = rng.uniform(0.85, 1.05) * rng.uniform(0.86, 1.08, count)
-        self.lameness = np.zeros(count)
-        self.lameness[rng.permutation(count)[: scenario.lame]] = rng.uniform(0.6, 1, scenario.lame)
+        kinds = (Illness.LAME,) * scenario.lame + scenario.ill
+        degrees = rng.uniform(scenario.mildest, 1, len(kinds))
+        ill = rng.permutation(count)[: len(kinds)]
+        self.illness = dict(zip(ill.tolist(), kinds, strict=True))
+        self.severity = np.zeros(count)
+        self.severity[ill] = degrees
+        self.lameness = self.degree(Illness.LAME)
         self.position = layout.spots(rng, count, 0.6)
         self.heading = rng.uniform(-np.pi, np.pi, count)
         self.velocity = np.zeros(count, complex)
@@ -46,6 +52,10 @@ class Flock:
         radii = np.outer(self.sizes, DISC_RADII_M).ravel()
         owner = np.repeat(np.arange(count), len(DISC_RADII_M))
         self._touch_m = (radii[:, None] + radii) * (owner[:, None] != owner)
+
+    def degree(self, kind: Illness) -> NDArray[np.float64]:
+        """How badly each animal has this illness, from 0 to 1."""
+        return self.severity * [self.illness.get(a) is kind for a in range(len(self.sizes))]
 
     def intend(self, animal: int, intent: Intent) -> None:
         self._goal[animal] = self.position[animal] if intent.goal is None else intent.goal

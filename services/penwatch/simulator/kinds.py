@@ -24,3 +24,10 @@ class Floor(StrEnum):
 class Feeding(StrEnum):
     TIMED = "timed"
     AD_LIB = "ad-lib"
+
+
+class Illness(StrEnum):
+    LAME = "lame"
+    DULL = "dull"
+    RESTLESS = "restless"
+    DOWNED = "downed"

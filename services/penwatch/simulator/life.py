@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from penwatch.activity import EATING, LYING, STANDING
 from penwatch.simulator import encounters
 from penwatch.simulator.flock import HEAD_DROP, LOWERED, STEP_S, Flock, Intent
+from penwatch.simulator.kinds import Illness
 from penwatch.simulator.routines import Script, World, daily_life, wait
 from penwatch.simulator.scenario import Layout, Scenario
 
@@ -52,6 +53,9 @@ class Life:
     feeding: NDArray[np.bool_]  # (steps, animals)
     events: list[Event]
     visits: list[Visit]
+    panics: list[tuple[float, float]]  # when the whole flock ran
+    illness: dict[int, Illness]
+    severity: NDArray[np.float64]
 
     def poses(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         """(times, animals, 8)"""
@@ -79,7 +83,17 @@ def live(scenario: Scenario) -> Life:
             steps[step], feeding[step] = flock.poses(), flock.activity == EATING
     events = sorted(director.events.values(), key=lambda event: event.start_s)
     return Life(
-        scenario, layout, flock.sizes, flock.lameness, steps, feeding, events, director.visits
+        scenario,
+        layout,
+        flock.sizes,
+        flock.lameness,
+        steps,
+        feeding,
+        events,
+        director.visits,
+        director.panics,
+        flock.illness,
+        flock.severity,
     )
 
 
@@ -89,14 +103,19 @@ class _Director:
     def __init__(self, world: World) -> None:
         self.events: dict[tuple[float, int], Event] = {}
         self.visits: list[Visit] = []
+        self.panics: list[tuple[float, float]] = []
         self._world = world
         scenario = world.scenario
         self._lives = {animal: daily_life(world, animal) for animal in range(scenario.animals)}
+        for animal in np.flatnonzero(world.flock.degree(Illness.DOWNED)).tolist():
+            del self._lives[animal]
+            world.flock.intend(animal, Intent(activity=LYING, head_drop=0.5))
         self._scenes = [
             self._now_and_then("fight", encounters.fight, scenario.fights_per_hour),
             self._now_and_then("chase", encounters.chase, scenario.chases_per_hour),
             self._now_and_then("greeting", encounters.greeting, GREETINGS_PER_HOUR),
             self._visitors(scenario.visits_per_hour),
+            *([self._panics(scenario.panics_per_hour)] if scenario.panics_per_hour else []),
         ]
 
     def step(self, time_s: float) -> None:
@@ -137,7 +156,7 @@ class _Director:
 
     def _choose_pair(self) -> tuple[int, int] | None:
         flock = self._world.flock
-        able = [a for a in self._lives if flock.activity[a] != LYING and not flock.lameness[a]]
+        able = [a for a in self._lives if flock.activity[a] != LYING and not flock.severity[a]]
         if len(able) < 2:
             return None
         first = able.pop(self._world.rng.integers(len(able)))
@@ -163,6 +182,18 @@ class _Director:
                     scared.add(animal)
                     self._lives[animal] = self._bolt(animal, threat)
                 yield
+
+    def _panics(self, per_hour: float) -> Script:
+        """A bang outside: all who can run from one end of the pen to the other, and back."""
+        world = self._world
+        for pause in self._pauses(per_hour):
+            yield from pause
+            start_s = world.time_s
+            threats = [0j, world.flock.layout.far_corner] * 2
+            for threat in threats[world.rng.integers(2) :][:3]:
+                self._lives |= {animal: self._bolt(animal, threat) for animal in self._lives}
+                yield from wait(2.5)
+            self.panics.append((start_s, world.time_s))
 
     def _bolt(self, animal: int, threat: complex) -> Script:
         yield from encounters.flee(self._world, animal, threat, self._world.rng.uniform(1, 2))

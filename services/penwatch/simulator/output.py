@@ -44,6 +44,8 @@ def write_simulation(scenario: Scenario, folder: Path, advance: Callable[[float]
         {
             "id": animal + 1,
             "lameness": round(life.lameness[animal], 2),
+            "illness": life.illness.get(animal),
+            "severity": round(life.severity[animal], 2),
             **{
                 f"{name}_s": np.sum(activities[:, animal] == i) / scenario.fps
                 for i, name in enumerate(ACTIVITIES)
@@ -55,7 +57,8 @@ def write_simulation(scenario: Scenario, folder: Path, advance: Callable[[float]
         {"kind": v.kind, "start_s": round(v.start_s, 1), "end_s": round(v.end_s, 1)}
         for v in life.visits
     ]
-    truth = {"scenario": asdict(scenario), "animals": animals, "visits": visits}
+    panics = [{"start_s": round(start, 1), "end_s": round(end, 1)} for start, end in life.panics]
+    truth = {"scenario": asdict(scenario), "animals": animals, "visits": visits, "panics": panics}
     (folder / "truth.json").write_text(json.dumps(truth, indent=2) + "\n")
     return life
 
@@ -70,6 +73,8 @@ def _pictures(
         shot = renderer.shot(time_s)
         rectangles = np.c_[shot.boxes[:, :2], sizes(shot.boxes)].astype(int).tolist()
         for animal, (x, y, width, height) in enumerate(rectangles):
+            if not (width and height):
+                continue
             visibility = shot.visibility[animal]
             truth.write(
                 f"{number},{animal + 1},{x},{y},{width},{height},1,1,"

@@ -7,7 +7,7 @@ import numpy as np
 
 from penwatch.activity import EATING, LYING
 from penwatch.simulator.flock import ARRIVED_M, STEP_S, Flock, Intent
-from penwatch.simulator.kinds import Feeding
+from penwatch.simulator.kinds import Feeding, Illness
 from penwatch.simulator.scenario import Scenario
 
 Script = Iterator[None]
@@ -41,26 +41,36 @@ def go(
 
 
 def daily_life(world: World, animal: int) -> Script:
-    """Eat, stand about, stroll and rest. A lame animal eats less, and walks or lies instead."""
-    rng, lameness = world.rng, world.flock.lameness[animal]
-    appetite = world.scenario.rng(f"appetite {animal}").uniform(0.75, 0.97) * (1 - 0.95 * lameness)
-    stays_down = lameness > 0 and world.scenario.rng(f"temper {animal}").random() < 0.4
+    """Eat, stand about, stroll and rest.
+
+    A lame animal eats less, and walks or lies instead. A dull one eats less and lies longer. A
+    restless one neither feeds nor lies for long.
+    """
+    rng, flock = world.rng, world.flock
+    lame, dull, restless = (
+        flock.degree(kind)[animal] for kind in (Illness.LAME, Illness.DULL, Illness.RESTLESS)
+    )
+    appetite = world.scenario.rng(f"appetite {animal}").uniform(0.75, 0.97)
+    appetite *= 1 - 0.95 * lame - 0.9 * dull - 0.5 * restless
+    stays_down = dull or (lame and world.scenario.rng(f"temper {animal}").random() < 0.4)
     ad_lib = world.scenario.feeding is Feeding.AD_LIB
     while True:
         if world.feed_is_out:
             if rng.random() < appetite:
-                yield from _eat(world, animal, rng.uniform(40, 140) * (1 - 0.9 * lameness) ** 2)
+                staying = (1 - 0.9 * lame - 0.6 * dull - 0.7 * restless) ** 2
+                yield from _eat(world, animal, rng.uniform(40, 140) * staying)
             elif stays_down:
                 yield from _rest(world, animal, rng.uniform(20, 90))
             else:
                 yield from _stroll(world, animal)
-                yield from _stand(world, animal, rng.uniform(3, 12) * (1 + lameness))
+                yield from _stand(world, animal, rng.uniform(3, 12) * (1 + lame))
             continue
         choice = rng.random()
         if ad_lib and choice < 0.25 * appetite:
-            yield from _eat(world, animal, rng.uniform(60, 300) * (1 - 0.6 * lameness))
+            staying = 1 - 0.6 * lame - 0.4 * (dull + restless)
+            yield from _eat(world, animal, rng.uniform(60, 300) * staying)
         elif choice > 0.72:
-            yield from _rest(world, animal, rng.uniform(90, 700))
+            yield from _rest(world, animal, rng.uniform(90, 700) * (1 + dull - 0.85 * restless))
         else:
             yield from _stroll(world, animal)
             yield from _stand(world, animal, rng.uniform(3, 35))

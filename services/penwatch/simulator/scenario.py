@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penwatch.errors import PenwatchError
-from penwatch.simulator.kinds import Feeding, Floor, Light, View
+from penwatch.simulator.kinds import Feeding, Floor, Illness, Light, View
 
 FEWEST_ANIMALS, MOST_ANIMALS = 2, 50
 LONGEST_S = 86_400
@@ -32,12 +32,18 @@ class Scenario:
     fights_per_hour: float = 25
     chases_per_hour: float = 10
     visits_per_hour: float = 3
+    panics_per_hour: float = 0
+    ill: tuple[Illness, ...] = ()  # one more ill animal for each, beside the lame ones
+    mildest: float = 0.6  # illness runs from this degree to 1
+    zoom: float = 1  # above 1, the camera sees only the middle of the pen
 
     def __post_init__(self) -> None:
         limits = {
             "seed": (self.seed, 0, 2**32),
             "animals": (self.animals, FEWEST_ANIMALS, MOST_ANIMALS),
             "lame": (self.lame, 0, self.animals),
+            "lame and ill together": (self.lame + len(self.ill), 0, self.animals),
+            "zoom": (self.zoom, 1, 3),
             "seconds": (self.seconds, 1, LONGEST_S),
             "fps": (self.fps, 1, 60),
             "width": (self.size[0], 128, 4096),

@@ -34,6 +34,7 @@ Tracks = NDArray[Any]
 
 FORGET_GAP_S = 30
 LONGEST_HIDDEN_S = 1800
+LONG_GONE_S, LONG_GONE_COST = 120, 2
 ACTIVITY_MEMORY_S = 0.6
 STEP_BODY_LENGTHS = 0.25
 WALKING_BODY_LENGTHS_PER_S = 0.4
@@ -213,12 +214,16 @@ class Tracker:
         possible = (apart < reach) | (self.head_count > 0 and uncounted <= 0)
         if is_open:
             possible = open_view.on_course(tracks[hidden], unseen_s, tracks["box"][ready])
-        rows, columns = match(np.where(possible, apart / np.sqrt(reach), np.inf), 1e3)
+        # One that has been gone for long may have been taken out, so any other comes first.
+        costs = apart / np.sqrt(reach) + LONG_GONE_COST * np.minimum(unseen_s / LONG_GONE_S, 1)[:, None] ** 2
+        rows, columns = match(np.where(possible, costs, np.inf), 1e3)
 
         surprise = np.where(possible, 2 * apart**2 / reach + np.log(reach), np.inf)
         confidences = match_confidences(surprise, rows, columns, np.ones(len(hidden), bool))
         # One that walked out of the picture is no likelier to walk in than any other out there.
         left = tracks["leaving"][hidden[rows]] & (unseen_s[rows] > open_view.PATIENCE_S)
+        # Nor is one that turns up elsewhere after minutes surely the same, and not a newcomer.
+        confidences *= 0.5 ** (np.minimum(apart[rows, columns], 1) * unseen_s[rows] / LONG_GONE_S)
         same[ready[columns]] = np.where(
             left, 1 / max(len(hidden) + max(uncounted, 0), 1), confidences
         )

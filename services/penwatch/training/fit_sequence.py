@@ -15,13 +15,13 @@ from penwatch.networks.pair_lstm import PairLstm
 from penwatch.sequence.windows import AFTER_S, BEFORE_S, FEATURES, SCORED, STEPS, windows_of
 from penwatch.simulator.life import live
 from penwatch.training.export import checked_candidate
-from penwatch.training.pens import (
+from penwatch.trials.scenarios import (
     FIRST_TRAINING_SEED,
     FIRST_TUNING_SEED,
     in_parallel,
     varied_scenario,
 )
-from penwatch.training.truth import agreement, tracks_without_pixels
+from penwatch.trials.truth import agreement, tracks_without_pixels
 
 PEN_S = 200
 EPOCHS, BATCH = 12, 256

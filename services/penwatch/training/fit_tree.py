@@ -12,13 +12,13 @@ from sklearn.tree import DecisionTreeClassifier
 from penwatch.simulator.kinds import Feeding
 from penwatch.simulator.life import live
 from penwatch.storage.rows import Minutes
-from penwatch.training.pens import (
+from penwatch.trials.scenarios import (
     FIRST_TRAINING_SEED,
     FIRST_TUNING_SEED,
     in_parallel,
     varied_scenario,
 )
-from penwatch.training.truth import agreement, tracks_without_pixels
+from penwatch.trials.truth import agreement, tracks_without_pixels
 from penwatch.v1.common_pb2 import Run
 from penwatch.welfare.animals import Roster
 from penwatch.welfare.feedings import FEATURES, compare, find_feedings

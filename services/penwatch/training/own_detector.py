@@ -27,10 +27,11 @@ from penwatch.training.example import Example
 from penwatch.training.export import detector_candidate
 from penwatch.training.fit_detector import fit_detector
 from penwatch.training.own_answers import with_own_answers
-from penwatch.training.pens import FIRST_TRAINING_SEED, simulated_pictures
+from penwatch.training.pens import simulated_pictures
 from penwatch.training.recipes import Recipe
 from penwatch.training.release import HELD_OUT
 from penwatch.training.schedule import Schedule
+from penwatch.trials.scenarios import FIRST_TRAINING_SEED
 
 MOST_KEPT_PICTURES = 400
 REHEARSED_SHARE = 0.7

@@ -1,49 +1,19 @@
-"""Simulated pens to learn from. Their seeds lie apart from those kept for evaluation."""
+"""Labelled pictures of simulated pens."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import chain
-from multiprocessing import get_context
-from typing import TypeVar
 
 import numpy as np
 
 from penwatch.boxes import hull
-from penwatch.simulator.kinds import Feeding, Floor, Light, View
+from penwatch.simulator.kinds import View
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
-from penwatch.simulator.scenario import Scenario
 from penwatch.training.example import NO_BOXES, Example
+from penwatch.trials.scenarios import in_parallel, varied_scenario
 from penwatch.video.pictures import decode_picture, encode_jpeg
 
-FIRST_TRAINING_SEED = 1_000_000
-FIRST_TUNING_SEED = 2_000_000
 LEAST_VISIBLE = 0.25
-Result = TypeVar("Result")
-
-
-def in_parallel(work: Callable[[int], Result], seeds: Iterable[int]) -> list[Result]:
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        return list(pool.map(work, seeds))
-
-
-def varied_scenario(seed: int, seconds: float) -> Scenario:
-    """Any view, light and floor, with 2 to 50 animals and small groups the most likely."""
-    rng = np.random.default_rng(seed)
-    animals = round(np.exp(rng.triangular(np.log(2), np.log(10), np.log(50))))
-    return Scenario(
-        seed=seed,
-        seconds=seconds,
-        animals=animals,
-        lame=int(animals > 3 and rng.random() < 0.6),
-        size=(640, 480) if rng.random() < 0.6 else (640, 360),
-        view=View(rng.choice(list(View))),
-        light=Light.INFRARED if rng.random() < 0.3 else Light.DAY,
-        floor=Floor(rng.choice(list(Floor))),
-        feeding=Feeding.TIMED if rng.random() < 0.6 else Feeding.AD_LIB,
-        first_feeding_s=rng.uniform(0.1, 0.7) * seconds,
-    )
 
 
 def simulated_pictures(first_seed: int, pens: int) -> list[Example]:

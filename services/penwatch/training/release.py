@@ -18,8 +18,9 @@ from penwatch.training.datasets.reading import Picture, Reading, open_sets
 from penwatch.training.evaluation.output import aligned
 from penwatch.training.evaluation.scores import Evaluation, evaluate
 from penwatch.training.export import detector_candidate
-from penwatch.training.pens import FIRST_TUNING_SEED, simulated_pictures
+from penwatch.training.pens import simulated_pictures
 from penwatch.training.publish import add_shipped_models, check_detector_name
+from penwatch.trials.scenarios import FIRST_TUNING_SEED
 
 HELD_OUT = "held_out"
 SKILLS = {"finding sheep": ("sheep",), "activity": ACTIVITIES, "aggression": ("aggression",)}

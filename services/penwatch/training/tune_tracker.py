@@ -18,8 +18,8 @@ from penwatch.ingest.looks import LOOKS_PER_S
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.tracking.settings import Settings
-from penwatch.training.pens import FIRST_TUNING_SEED, in_parallel, varied_scenario
-from penwatch.training.truth import idf1, track_all
+from penwatch.trials.scenarios import FIRST_TUNING_SEED, in_parallel, varied_scenario
+from penwatch.trials.truth import idf1, track_all
 from penwatch.video.pictures import scaled
 
 PEN_S = 90

@@ -20,7 +20,7 @@ from penwatch.training.augment.tiles import Source
 from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.example import Example
 from penwatch.training.fit_detector import choose_device, fit_detector
-from penwatch.training.pens import FIRST_TRAINING_SEED, simulated_pictures, varied_scenario
+from penwatch.training.pens import simulated_pictures
 from penwatch.training.schedule import Schedule
 from penwatch.training.starter import teachers
 from penwatch.training.starter.corpus import (
@@ -31,6 +31,7 @@ from penwatch.training.starter.corpus import (
 )
 from penwatch.training.starter.crowds import paste_crowd
 from penwatch.training.starter.others import close_up
+from penwatch.trials.scenarios import FIRST_TRAINING_SEED, varied_scenario
 
 PENS, CROWDS, EMPTY_PENS = 420, 1500, 60
 # Pied goats look much like cattle, and the side views are all of one site.

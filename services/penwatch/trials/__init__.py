@@ -1,0 +1,1 @@
+"""Simulated pens put through the real chain, to learn from and to measure by."""
