@@ -34,6 +34,7 @@ class Frame:
     track_ids: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     moved_px: Floats = field(default_factory=lambda: np.zeros(0))
     identity_confidences: Floats = field(default_factory=lambda: np.zeros(0))
+    moved_m: Floats = field(default_factory=lambda: np.zeros(0))
 
     def to_message(self) -> common_pb2.Frame:
         fields: dict[str, Any] = {
@@ -88,4 +89,5 @@ def _read_frame(message: common_pb2.Frame, tracked: bool) -> Frame:
         np.clip(table("identity_confidences", count), 0, 1)
         if message.identity_confidences
         else np.ones(count * tracked),
+        table("moved_m", count) if message.moved_m else np.zeros(count * tracked),
     )

@@ -14,7 +14,7 @@ from penwatch.errors import PenwatchError
 from penwatch.frames import MOST_ANIMALS, Frame
 from penwatch.text_rows import split_row
 
-FRAME, ID, BOX, SCORE = 0, 1, slice(2, 6), 6
+FRAME, ID, BOX, SCORE, KIND = 0, 1, slice(2, 6), 6, 7
 LAST_FRAME = 10**9
 LONGEST_EMPTY_S = 2
 
@@ -45,8 +45,11 @@ def read_info(folder: Path, fps: float | None) -> SequenceInfo:
     return SequenceInfo(fps, (round(number("imWidth")), round(number("imHeight"))))
 
 
-def read_rows(path: Path) -> Floats:
-    """(n, 7) rows of frame, id, corners and score, in frame order. No score, or -1, counts as 1."""
+def read_rows(path: Path, *, kinds: bool = False) -> Floats:
+    """(n, 7) rows of frame, id, corners and score, in frame order. No score, or -1, counts as 1.
+
+    With `kinds`, an eighth column holds the class that a file of truth gives.
+    """
     if not path.is_file():
         raise PenwatchError(f"{path} does not exist")
     rows: list[tuple[float, ...]] = []
@@ -59,6 +62,7 @@ def read_rows(path: Path) -> Floats:
             continue
         try:
             frame, track, x, y, width, height, score = map(float, [*fields, "1"][:7])
+            kind = [abs(float(fields[KIND])) if len(fields) > KIND else 1] if kinds else []
         except ValueError:
             raise PenwatchError(
                 f"{path}, line {line}: expected frame, id, left, top, width, height and score"
@@ -71,7 +75,7 @@ def read_rows(path: Path) -> Floats:
             )
         if not (score == -1 or 0 <= score <= 1):
             raise PenwatchError(f"{path}, line {line}: a score must be from 0 to 1, not {score:g}")
-        rows.append((frame, track, x, y, x + width, y + height, abs(score)))
+        rows.append((frame, track, x, y, x + width, y + height, abs(score), *kind))
     if not rows:
         raise PenwatchError(f"{path} holds no rows")
     table = np.array(rows)
@@ -90,7 +94,8 @@ def frames_of(rows: Floats, fps: float) -> Iterator[Frame]:
         for index in range(number, min(end, number + 1 + math.ceil(LONGEST_EMPTY_S * fps))):
             seen, time_s = group if index == number else group[:0], (index - 1) / fps
             unknown = np.zeros((len(seen), len(ACTIVITIES)))
-            yield Frame(index, time_s, time_s, index / fps, seen[:, BOX], seen[:, SCORE], unknown)
+            found, ids = (seen[:, BOX], seen[:, SCORE], unknown), seen[:, ID].astype(np.int64)
+            yield Frame(index, time_s, time_s, index / fps, *found, track_ids=ids)
 
 
 def rows_of(frame: Frame) -> Floats:

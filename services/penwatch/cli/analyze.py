@@ -82,6 +82,8 @@ def analyze(
             f"{out / ANNOTATED} is both an input and an output; choose another --out"
         )
 
+    if start_time := start_time or plan.start:
+        options.day_time_s = 3600 * start_time.hour + 60 * start_time.minute + start_time.second
     if server:
         responses = analyze_on_server(options, plan.segments, server)
     else:
@@ -89,9 +91,7 @@ def analyze(
     name = options.pen.name or printable(videos[0].resolve().name)
     with staged(out) as folder, closing(responses):
         with progress("Analysing", plan.duration_s) as advance:
-            analysis, summary = write_outputs(
-                responses, plan, name, start_time or plan.start, folder, advance
-            )
+            analysis, summary = write_outputs(responses, plan, name, start_time, folder, advance)
         if annotate:
             with progress("Annotating", plan.duration_s) as advance:
                 write_annotated(
@@ -113,6 +113,10 @@ def _parse_start(text: str) -> datetime:
         raise PenwatchError(
             f"--start must have the year first, as in 2027-03-01T07:30, not {text!r}"
         ) from None
+
+
+def _trend_line(trend: dict[str, int]) -> str:
+    return f"The last day scored {trend['score']}, and the same hours of earlier days {trend['usual']}."
 
 
 def _closing_lines(summary: dict[str, Any], elapsed_s: float) -> list[str]:
@@ -137,10 +141,12 @@ def _closing_lines(summary: dict[str, Any], elapsed_s: float) -> list[str]:
         f"Head count {summary['head_count']}{estimated}, tracks {len(summary['animals'])},"
         f" coverage {summary['coverage']:.0%}.",
         f"Pen score: {verdict}.",
+        *([_trend_line(summary["trend"])] if summary["trend"] else []),
     ]
     for group in (
         flags,
         fights or ["No fight was found."],
+        summary["advice"],
         [f"Note: {note}" for note in summary["notes"]],
     ):
         lines += group[:LINES_SHOWN] + [f"... and {len(group) - LINES_SHOWN} more."] * (

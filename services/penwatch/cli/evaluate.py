@@ -1,98 +1,121 @@
-"""`penwatch evaluate` and `penwatch explain`."""
+"""`penwatch evaluate`: every figure in docs/accuracy.md."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from penwatch.cli import data_options as options
-from penwatch.cli.shared import model_path, progress
-from penwatch.errors import PenwatchError
+from penwatch.cli.evaluate_detector import detector
+from penwatch.cli.shared import Models, SequenceModel, open_sequence_model
 
 
-def evaluate(
-    data: options.Data,
-    model: options.ModelPath = None,
-    split: Annotated[
-        Literal["val", "test", "train", "all"] | None,
-        typer.Option(help="By default the set's val pictures, else its test ones, else all."),
-    ] = None,
-    min_score: Annotated[
-        float | None,
-        typer.Option(min=0, max=1, help="For P, R and F1; by default the model's own."),
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For evaluation.json and evaluation.html.")
-    ] = None,
-    classes: options.Classes = None,
-    names: options.Names = None,
-    format: options.Format = None,
+class _DetectorByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = not args or args[0] in (*self.commands, "--help")
+        return super().parse_args(ctx, args if named else ["detector", *args])
+
+
+app = typer.Typer(
+    cls=_DetectorByDefault,
+    help="Measure a model or the whole chain. `evaluate DATA` is `evaluate detector DATA`.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+app.command()(detector)
+Seed = Annotated[
+    int,
+    typer.Option(min=0, help="The first seed. None from the default on was trained or tuned on."),
+]
+Pens = Annotated[int, typer.Option(min=1, max=100, help="How many simulated pens.")]
+FIRST_SEED = 3_100_000
+
+
+def _show(table: list[list[str]]) -> None:
+    from penwatch.report.text import aligned
+
+    print(aligned(table))
+
+
+@app.command()
+def tracks(
+    sequence: Annotated[Path, typer.Argument(help="A MOTChallenge folder with gt/gt.txt.")],
+    tracks: Annotated[Path, typer.Argument(help="What `penwatch track` wrote for it.")],
 ) -> None:
-    """Score a detector on labelled pictures."""
-    from penwatch.inference.repository import trained_pictures
-    from penwatch.training.datasets.reading import Picture, open_sets
-    from penwatch.training.evaluation import output, scores
+    """Score tracks by IDF1 and HOTA."""
+    from penwatch import mot
+    from penwatch.trials.track_scores import track_scores
 
-    path = model_path(model)
-    detector, known = options.open_detector(path), trained_pictures(path)
-    with open_sets(data, options.reading(classes, names, format)) as (pictures, notes):
-        declared = {picture.sheet.split for picture in pictures}
-        split = split or ("val" if "val" in declared else "test" if "test" in declared else "all")
-        pictures = [picture for picture in pictures if split in ("all", picture.sheet.split)]
-        if not pictures:
-            raise PenwatchError(f"no picture of the set is marked {split}")
-        if known and split != "train":
-            count, pictures = len(pictures), [p for p in pictures if p.digest() not in known]
-            if not pictures:
-                raise PenwatchError("the model was trained on every one of these pictures")
-            if count > len(pictures):
-                notes.append(
-                    f"Left out, as the model was trained on them: {count - len(pictures)}."
-                )
-        evaluation = scores.evaluate(detector, pictures, Picture.load, min_score)
-    manifest = detector.manifest
-    name = f"{manifest.name} {manifest.version}" if manifest.version else path.resolve().name
-    options.show_notes(notes)
-    print(f"{name} on {evaluation.pictures} pictures ({split})")
-    print(output.aligned(output.table(evaluation)))
-    if set(evaluation.curves) & {*scores.CONFUSED[:3]}:
-        rows = zip(scores.CONFUSED, evaluation.confusion.astype(str).tolist(), strict=True)
-        print(
-            "\n"
-            + output.aligned(
-                [["Labelled, answered", *scores.CONFUSED], *([n, *r] for n, r in rows)]
-            )
+    rows = mot.read_rows(tracks)
+    idf1, hota = track_scores(sequence / "gt" / "gt.txt", rows)
+    print(f"IDF1 {100 * idf1:.1f}, HOTA {100 * hota:.1f}, {len(set(rows[:, mot.ID].tolist()))} ids")
+
+
+@app.command()
+def identity(
+    hours: Annotated[float, typer.Option(min=0.01, max=24)] = 24,
+    pens: Pens = 20,
+    seed: Seed = FIRST_SEED,
+) -> None:
+    """Follow 25 simulated animals for hours, and filmed pens for minutes."""
+    from penwatch.trials.tables import identity_table
+
+    _show(identity_table(seed, hours, pens))
+
+
+@app.command()
+def sequence(
+    data: Annotated[
+        Path | None, typer.Argument(help="As for `train sequence`; simulated pens if not given.")
+    ] = None,
+    model: SequenceModel = None,
+    pens: Pens = 24,
+    seed: Seed = FIRST_SEED,
+) -> None:
+    """Score a sequence model second by second, beside the paper's LSTM and other baselines."""
+    from penwatch.inference.source import ModelSource
+    from penwatch.sequence.scoring import Scorer
+    from penwatch.training.aggression.measure import compared
+    from penwatch.training.aggression.recordings import read_labelled
+    from penwatch.training.aggression.simulated import simulated_parts
+
+    scorer = Scorer(open_sequence_model(model))
+    _show(
+        compared(
+            scorer, *(read_labelled(data, ModelSource()) if data else simulated_parts(seed, pens))
         )
-    if out:
-        output.write_evaluation(evaluation, name, notes, out)
-        print(f"Curves: {out / 'evaluation.html'}")
+    )
 
 
-def explain(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Pictures, or folders of them.")
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the heat maps.")],
-    model: options.ModelPath = None,
-    kind: Annotated[
-        Literal["sheep", "standing", "lying", "eating", "aggression"],
-        typer.Option("--class", help="The class whose evidence to show."),
-    ] = "sheep",
+@app.command()
+def fights(
+    pens: Pens = 24,
+    seed: Seed = FIRST_SEED,
+    models: Models = None,
+    cut_outs: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DATA",
+            help="Film the sheep of these labelled photographs, cut out, in place of drawn ones.",
+        ),
+    ] = None,
 ) -> None:
-    """Draw Grad-CAM heat maps of what a detector goes by."""
-    from penwatch.report.staging import staged
-    from penwatch.training.checkpoint import Checkpoint
-    from penwatch.training.classes import KINDS
-    from penwatch.training.grad_cam import explained
-    from penwatch.video.pictures import encode_jpeg, find_pictures, read_picture
+    """Film simulated pens, and match the episodes found to the true fights."""
+    from penwatch.inference.source import ModelSource
+    from penwatch.trials.tables import fights_table
 
-    pictures, checkpoint = find_pictures(paths), Checkpoint.load(model_path(model))
-    with staged(out) as folder, progress("Explaining", len(pictures)) as advance:
-        for done, (path, name) in enumerate(pictures.items(), 1):
-            target = folder / f"{name}.{kind}.jpg"
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(
-                encode_jpeg(explained(checkpoint, read_picture(path), KINDS.index(kind)))
-            )
-            advance(done)
-    print(f"Heat maps: {len(pictures)}. Written to {out}.")
+    if cut_outs:
+        from penwatch.training.aggression.puppets import puppet_table
+
+        _show(puppet_table(cut_outs, seed, pens, ModelSource(models)))
+    else:
+        _show(fights_table(seed, pens, ModelSource(models)))
+
+
+@app.command()
+def welfare(pens: Pens = 40, seed: Seed = FIRST_SEED, models: Models = None) -> None:
+    """Judge simulated pens that hold ill animals."""
+    from penwatch.inference.source import ModelSource
+    from penwatch.trials.tables import welfare_table
+
+    _show(welfare_table(seed, pens, ModelSource(models)))

@@ -6,10 +6,11 @@ import sys
 
 import typer
 
-from penwatch.cli import train
+from penwatch.cli import evaluate, train
 from penwatch.cli.analyze import analyze
+from penwatch.cli.classify import classify
 from penwatch.cli.detect import detect
-from penwatch.cli.evaluate import evaluate, explain
+from penwatch.cli.evaluate_detector import explain
 from penwatch.cli.label import label
 from penwatch.cli.models import export, import_model
 from penwatch.cli.networks import networks
@@ -33,10 +34,10 @@ for command in (
     analyze,
     detect,
     track,
+    classify,
     simulate,
     serve,
     label,
-    evaluate,
     explain,
     export,
     networks,
@@ -44,6 +45,7 @@ for command in (
     app.command()(command)
 app.command("import")(import_model)
 app.add_typer(train.app, name="train")
+app.add_typer(evaluate.app, name="evaluate")
 
 
 def main() -> None:

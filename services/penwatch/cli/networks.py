@@ -41,8 +41,8 @@ def networks(
     """Compare the papers' detector networks by size and speed, and on a set by accuracy."""
     from penwatch.networks.catalogue import NETWORKS, YOLOV4, Design
     from penwatch.report.staging import staged
+    from penwatch.report.text import aligned
     from penwatch.training.costs import milliseconds_of, size_of
-    from penwatch.training.evaluation.output import aligned
     from penwatch.training.fit_detector import choose_device
     from penwatch.training.own_detector import Job, train_own
     from penwatch.training.recipes import RECIPES

@@ -4,9 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from penwatch.errors import PenwatchError
+
+if TYPE_CHECKING:
+    from penwatch.inference.model import Model
 
 Models = Annotated[
     Path | None,
@@ -22,6 +27,16 @@ HeadCount = Annotated[
 Triton = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Run the models on this Triton server (gRPC, HOST:PORT)."),
+]
+
+Fps = Annotated[
+    float | None, typer.Option(min=0.01, max=1000, help="In place of seqinfo.ini's frameRate.")
+]
+SequenceModel = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="A sequence model, or its repository, in place of the shipped one."
+    ),
 ]
 
 
@@ -40,6 +55,18 @@ def model_path(given: Path | None) -> Path:
         if not given.exists() and (SHIPPED_MODELS / given).is_dir()
         else given
     )
+
+
+def open_sequence_model(given: Path | None, triton: str | None = None) -> "Model":
+    from penwatch.inference.local import LocalModel
+    from penwatch.inference.model import SEQUENCE_MODEL
+    from penwatch.inference.source import ModelSource
+
+    if given and triton:
+        raise PenwatchError("give only one of --model and --triton")
+    if given and not (given / SEQUENCE_MODEL).is_dir():
+        return LocalModel(model_path(given))
+    return ModelSource(given, triton).open(SEQUENCE_MODEL)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from penwatch.cli.shared import HeadCount, progress
+from penwatch.cli.shared import Fps, HeadCount, progress
 from penwatch.errors import PenwatchError
 
 
@@ -20,9 +20,7 @@ def track(
     online: Annotated[
         bool, typer.Option("--online", help="Write only what was detected, as `analyze` does.")
     ] = False,
-    fps: Annotated[
-        float | None, typer.Option(min=0.01, max=1000, help="In place of seqinfo.ini's frameRate.")
-    ] = None,
+    fps: Fps = None,
 ) -> None:
     """Give a file of detections lasting identities."""
     import numpy as np

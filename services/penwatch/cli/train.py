@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from penwatch.cli.shared import Repository, say
+from penwatch.cli.shared import Models, Repository, say
 from penwatch.cli.train_detector import detector
+from penwatch.errors import PenwatchError
 
 app = typer.Typer(
-    help="Train a detector, or rerun the recipe of a shipped model.",
+    help="Train on your own labels, or rerun the recipe of a shipped model.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -58,19 +59,60 @@ def sheets(
 
 
 @app.command()
-def sequence(out: Repository, pens: Pens = 200) -> None:
+def sequence(
+    out: Repository,
+    data: Annotated[
+        Path | None,
+        typer.Argument(help="Labelled recordings or clips; simulated pens if not given."),
+    ] = None,
+    pens: Pens = 160,
+    models: Models = None,
+) -> None:
     """Train the aggression LSTM."""
-    from penwatch.training.fit_sequence import train_sequence
+    from penwatch.inference.source import ModelSource
+    from penwatch.training.aggression.recipe import from_recordings, from_simulation
+    from penwatch.training.publish import add_shipped_models
 
-    say(f"Wrote {train_sequence(out, pens, say)}")
+    if out.is_file():
+        raise PenwatchError(f"{out} is a file, and the output needs a folder")
+    candidate = (
+        from_recordings(data, ModelSource(models), say) if data else from_simulation(pens, say)
+    )
+    version = candidate.publish(out)
+    add_shipped_models(out)
+    say(f"Wrote {version}")
+    say(f"Use it: penwatch analyze VIDEO --out DIR --models {out}")
 
 
 @app.command()
-def welfare(out: JsonFile, pens: Pens = 120) -> None:
+def welfare(
+    out: JsonFile,
+    meals: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[CSV]...",
+            help="meals.csv files with labels filled in; simulated pens if not given.",
+        ),
+    ] = None,
+    pens: Pens = 120,
+) -> None:
     """Grow the welfare decision tree."""
-    from penwatch.training.fit_tree import train_tree
+    import json
 
-    train_tree(out, pens, say)
+    import numpy as np
+
+    from penwatch.report.staging import staged
+    from penwatch.training.fit_tree import grow_tree, read_meals, simulated_meals
+    from penwatch.welfare.tree import drawn
+
+    if out.resolve() in (path.resolve() for path in meals or ()):
+        raise PenwatchError(f"{out} is both an input and the output")
+    tree = grow_tree(
+        np.concatenate([*map(read_meals, meals)]) if meals else simulated_meals(pens), say
+    )
+    with staged(out.parent) as folder:
+        (folder / out.name).write_text(json.dumps(tree, indent=2) + "\n")
+    say(f"{drawn(tree)}\nWrote {out}. To use it, name it as `tree` in the pen file.")
 
 
 @app.command()

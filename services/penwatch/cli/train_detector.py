@@ -56,8 +56,9 @@ def detector(
 ) -> None:
     """Train a detector on your own labelled pictures; by default, fine-tune for 15 minutes."""
     from penwatch.networks.catalogue import Design
+    from penwatch.report.text import aligned
     from penwatch.training.checkpoint import Checkpoint
-    from penwatch.training.evaluation.output import aligned, table, write_evaluation
+    from penwatch.training.evaluation.output import table, write_evaluation
     from penwatch.training.fit_detector import choose_device
     from penwatch.training.own_detector import Job, train_own
     from penwatch.training.recipes import RECIPES

@@ -1,7 +1,9 @@
-"""The few pictures that are kept: recent ones for snapshots, and a spread for the overview."""
+"""The few pictures that are kept: recent ones, a spread for the overview, and stills on disk."""
 
+import os
 from collections import deque
 from collections.abc import Iterable
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +13,13 @@ from penwatch.v1 import common_pb2, welfare_pb2
 from penwatch.video.pictures import encode_jpeg
 
 RECENT_S = 20
+STILL_EVERY_S = 120
 OVERVIEW_CANDIDATES = 24
 
 
 class Album:
-    def __init__(self) -> None:
+    def __init__(self, stills: IO[bytes]) -> None:
+        self._file, self._stills = stills, list[tuple[float, int, int]]()
         self._recent: deque[tuple[float, NDArray[np.uint8]]] = deque(maxlen=RECENT_S * LOOKS_PER_S)
         self._spread: list[tuple[common_pb2.Frame, NDArray[np.uint8]]] = []
         self._spacing_s = 0.5
@@ -23,6 +27,19 @@ class Album:
     def remember(self, look: Look) -> None:
         if not self._recent or look.frame.time_s - self._recent[-1][0] > 0.9 / LOOKS_PER_S:
             self._recent.append((look.frame.time_s, look.pixels))
+        if not self._stills or look.frame.time_s - self._stills[-1][0] >= STILL_EVERY_S:
+            offset = self._file.seek(0, os.SEEK_END)
+            self._stills.append(
+                (look.frame.time_s, offset, self._file.write(encode_jpeg(look.pixels)))
+            )
+
+    def still(self, start_s: float, end_s: float) -> bytes:
+        """A JPEG from late in that span."""
+        _, offset, length = min(
+            self._stills, key=lambda s: abs(s[0] - max(end_s - STILL_EVERY_S, start_s))
+        )
+        self._file.seek(offset)
+        return self._file.read(length)
 
     def snapshot(self, time_s: float) -> bytes:
         """The JPEG nearest that time, or nothing when that time has passed out of memory."""

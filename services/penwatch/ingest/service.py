@@ -19,6 +19,7 @@ from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
 from penwatch.video.recording import Recording, Segment
 
 SECONDS_PER_CALL = 4
+DOWNED_PICTURES = 12
 MOST_UPLOAD_BYTES = 32 * 2**30
 LONGEST_RECORDING_S = 400 * 86_400
 
@@ -38,16 +39,28 @@ class IngestService:
     def analyze_files(
         self, options: ingest_pb2.AnalyzeOptions, segments: Sequence[Segment]
     ) -> Iterator[ingest_pb2.AnalyzeResponse]:
+        with tempfile.TemporaryFile(prefix="penwatch-") as stills:
+            yield from self._analyze(options, segments, Album(stills))
+
+    def _analyze(
+        self, options: ingest_pb2.AnalyzeOptions, segments: Sequence[Segment], album: Album
+    ) -> Iterator[ingest_pb2.AnalyzeResponse]:
         if not all(0 <= (segment.offset_s or 0) <= LONGEST_RECORDING_S for segment in segments):
             raise PenwatchError(
                 "the files of one recording must start within 400 days of the first"
             )
         profile = Profile(self._open_model, options.detector or DETECTOR)
-        recording, album = Recording(segments), Album()
+        name = uuid.uuid4().hex
+        query = welfare_pb2.GetReportRequest(camera_id=name, end_s=1, pen=options.pen)
+        if options.HasField("day_time_s"):
+            query.day_time_s = options.day_time_s
+        if options.pen.tree:
+            # A faulty tree is better refused now than after an hour's work.
+            self._stages.get_report(query)
+        recording = Recording(segments)
         frames = recording.frames()
         first = next(frames)
         watcher = Watcher(profile, first)
-        name = uuid.uuid4().hex
         run = common_pb2.Run(id=name, camera_id=name, width=first.size[0], height=first.size[1])
         batches = _batches(
             watcher.looks(choose(chain([first], frames), options.every_frame)), album
@@ -63,8 +76,14 @@ class IngestService:
             )
             yield ingest_pb2.AnalyzeResponse(progress=progress)
 
-        query = welfare_pb2.GetReportRequest(camera_id=name, end_s=recording.end_s, pen=options.pen)
+        query.end_s = recording.end_s
         report = self._stages.get_report(query).report
+        for place in report.downed[-DOWNED_PICTURES:]:
+            place.snapshot = album.still(place.start_s, place.end_s)
+        if options.pen.feeding_times_s and not options.HasField("day_time_s"):
+            analysis.notes.append(
+                "The feeding times were not used, as the recording's start is not known."
+            )
         overview, picture = album.overview(report)
         blank = (
             f"For {clock(watcher.blank_s)} the picture was black or blocked; that time is unknown."

@@ -47,5 +47,12 @@ def run_pipeline(
         )
         for episode in classified.episodes:
             episode.snapshot = snapshot(episode.peak_s)
-        stages.record(RecordRequest(run=run, frames=tracked.frames, episodes=classified.episodes))
+        stages.record(
+            RecordRequest(
+                run=run,
+                frames=tracked.frames,
+                episodes=classified.episodes,
+                disturbances=classified.disturbances,
+            )
+        )
         yield Step(tracked.frames, classified.model)

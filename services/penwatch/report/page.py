@@ -13,6 +13,7 @@ from penwatch.activity import ACTIVITIES, STATES
 from penwatch.clock import clock
 from penwatch.report import drawing
 from penwatch.v1 import ingest_pb2, welfare_pb2
+from penwatch.v1.common_pb2 import Episode
 from penwatch.video.pictures import decode_picture, encode_jpeg
 
 MOST_ROWS = 100
@@ -34,7 +35,8 @@ def templates() -> Environment:
 def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Path) -> None:
     report = analysis.report
     animals = [
-        row | {"strip": _strip(animal.timeline)}
+        row
+        | {"strip": _strip(animal.timeline), "cuts_s": [s.start_s for s in animal.stretches[1:]]}
         for row, animal in zip(summary["animals"], report.animals, strict=True)
     ]
     leading = sorted(animals, key=lambda row: (row["verdict"] != "abnormal", -row["seen_s"]))[
@@ -44,10 +46,9 @@ def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Pat
         templates()
         .get_template("report.html")
         .render(
-            summary | _overviews(analysis),
+            summary | _overviews(analysis) | _snapshots(summary, analysis),
             activities=_states(report.budget),
             shown=sorted(leading, key=lambda row: (row["verdict"] != "abnormal", row["track_id"])),
-            snapshots=_snapshots(summary, analysis),
             timeline=_timeline(report),
         )
     )
@@ -78,21 +79,27 @@ def _overviews(analysis: ingest_pb2.Analysis) -> dict[str, Any]:
     return {"overview": _inline(pixels), "overview_s": frame.time_s, "heat": _inline(heat)}
 
 
-def _snapshots(summary: dict[str, Any], analysis: ingest_pb2.Analysis) -> list[dict[str, Any]]:
-    cards = []
-    for row, episode in zip(summary["episodes"], analysis.report.episodes, strict=True):
-        if episode.snapshot:
-            pixels = decode_picture(episode.snapshot, "a snapshot")
-            label = f"{episode.track_a} and {episode.track_b}"
-            drawing.draw_box(
-                pixels,
-                episode.box,
-                (analysis.run.width, analysis.run.height),
-                drawing.FIGHT_COLOUR,
-                label,
-            )
-            cards.append(row | {"picture": _inline(pixels)})
-    return cards
+def _snapshots(summary: dict[str, Any], analysis: ingest_pb2.Analysis) -> dict[str, Any]:
+    def marked(found: Episode | welfare_pb2.Downed, colour: drawing.Colour, label: str) -> str:
+        pixels = decode_picture(found.snapshot, "a snapshot")
+        drawing.draw_box(
+            pixels, found.box, (analysis.run.width, analysis.run.height), colour, label
+        )
+        return _inline(pixels)
+
+    red = drawing.VERDICT_COLOURS[welfare_pb2.VERDICT_ABNORMAL]
+    return {
+        "snapshots": [
+            row | {"picture": marked(e, drawing.FIGHT_COLOUR, f"{e.track_a} and {e.track_b}")}
+            for row, e in zip(summary["episodes"], analysis.report.episodes, strict=True)
+            if e.snapshot
+        ],
+        "downed_snapshots": [
+            row | {"picture": marked(place, red, "down")}
+            for row, place in zip(summary["downed"], analysis.report.downed, strict=True)
+            if place.snapshot
+        ],
+    }
 
 
 def _strip(letters: str) -> dict[str, str]:

@@ -14,6 +14,7 @@ from penwatch.activity import STATES, main_states
 from penwatch.boxes import centres
 from penwatch.frames import read_frames
 from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
+from penwatch.welfare.meals import FEATURES
 
 VERDICTS = {
     welfare_pb2.VERDICT_UNSPECIFIED: "not assessed",
@@ -27,11 +28,18 @@ TRACK_COLUMNS = (
 ANIMAL_COLUMNS = (
     "track_id,seen_s,standing_s,lying_s,eating_s,standing_share,lying_share,eating_share,"
     "distance_px,distance_body_lengths,fights,verdict,reason,unknown_s,unknown_share,"
-    "identity_confidence"
+    "identity_confidence,same_since_s,distance_m,lying_bouts,lying_bout_mean_s,lying_bout_longest_s,"
+    "feeding_visits,feeding_visit_mean_s,feeding_visit_longest_s,fights_given,fights_received"
 )
+STRETCH_COLUMNS = "track_id,start_s,end_s,seen_s,standing_s,lying_s,eating_s,unknown_s,distance_body_lengths,judged"
+MEAL_COLUMNS = ",".join(["start_s", "track_id", *FEATURES, "verdict", "label"])
+CAUSES = {
+    common_pb2.CAUSE_FLOCK_RUNNING: "flock running",
+    common_pb2.CAUSE_CAMERA_MOVING: "camera moving",
+}
 EPISODE_COLUMNS = (
     "episode,start_s,end_s,track_a,track_b,confidence,seen_in_picture,"
-    "peak_s,x_min,y_min,x_max,y_max,timestamp"
+    "peak_s,x_min,y_min,x_max,y_max,timestamp,initiator"
 )
 _NUMBERS = ",".join(["%.3f"] + ["%.1f"] * 7)
 
@@ -78,6 +86,8 @@ def summarize(
             }
             for part in report.parts
         ],
+        "trend": _trend(report.trend) if report.HasField("trend") else None,
+        "advice": list(report.advice),
         "notes": list(analysis.notes),
         "video": {
             "files": files,
@@ -103,6 +113,33 @@ def summarize(
         "episodes": [
             _episode(number, episode, start) for number, episode in enumerate(report.episodes, 1)
         ],
+        "disturbances": [
+            {"start_s": each.start_s, "end_s": each.end_s, "cause": CAUSES[each.cause]}
+            for each in report.disturbances
+        ],
+        "downed": [_downed(place, report.end_s) for place in report.downed],
+        "stretches": [
+            {
+                "track_id": animal.track_id,
+                "start_s": stretch.start_s,
+                "end_s": round(min(stretch.end_s, report.end_s), 2),
+                **_budget(stretch.budget),
+                "distance_body_lengths": round(stretch.distance_body_lengths, 1),
+                "judged": stretch.judged,
+            }
+            for animal in report.animals
+            for stretch in animal.stretches
+        ],
+        "meals": [
+            {
+                "start_s": meal.start_s,
+                "track_id": animal.track_id,
+                **{name: round(v, 3) for name, v in zip(FEATURES, meal.features, strict=True)},
+                "verdict": "abnormal" if meal.abnormal else "normal",
+            }
+            for animal in report.animals
+            for meal in animal.meals
+        ],
         "models": [
             {"name": m.name, "version": m.version, "standing": m.standing} for m in analysis.models
         ],
@@ -113,9 +150,16 @@ def write_tables(summary: dict[str, Any], folder: Path) -> None:
     (folder / "summary.json").write_text(
         json.dumps(summary, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
     )
-    for name, columns in (("animals", ANIMAL_COLUMNS), ("episodes", EPISODE_COLUMNS)):
+    for name, columns in (
+        ("animals", ANIMAL_COLUMNS),
+        ("episodes", EPISODE_COLUMNS),
+        ("stretches", STRETCH_COLUMNS),
+        ("meals", MEAL_COLUMNS),
+    ):
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, columns.split(","), lineterminator="\n")
+            writer = csv.DictWriter(
+                file, columns.split(","), extrasaction="ignore", lineterminator="\n"
+            )
             writer.writeheader()
             writer.writerows(summary[name])
 
@@ -143,6 +187,39 @@ def _animal(animal: welfare_pb2.Animal) -> dict[str, Any]:
         "identity_confidence": round(animal.identity_confidence, 2),
         "verdict": VERDICTS[animal.verdict],
         "reason": animal.reason,
+        "same_since_s": animal.stretches[-1].start_s,
+        "distance_m": round(animal.distance_m, 1) if animal.HasField("distance_m") else None,
+        **_bouts("lying_bout", animal.lying_bouts),
+        **_bouts("feeding_visit", animal.feeding_visits),
+        "fights_given": animal.fights_given,
+        "fights_received": animal.fights_received,
+    }
+
+
+def _bouts(name: str, bouts: welfare_pb2.Bouts) -> dict[str, float]:
+    return {
+        f"{name}s": bouts.count,
+        f"{name}_mean_s": round(bouts.mean_s),
+        f"{name}_longest_s": round(bouts.longest_s),
+    }
+
+
+def _trend(trend: welfare_pb2.Trend) -> dict[str, int]:
+    return {
+        "score": trend.score,
+        "usual": trend.usual,
+        "change": trend.score - trend.usual,
+        "days": trend.days,
+    }
+
+
+def _downed(place: welfare_pb2.Downed, end_s: float) -> dict[str, Any]:
+    return {
+        "start_s": place.start_s,
+        "end_s": round(min(place.end_s, end_s), 2),
+        "box": [round(side, 1) for side in place.box],
+        "track_id": place.track_id,
+        "reason": place.reason,
     }
 
 
@@ -158,5 +235,6 @@ def _episode(number: int, episode: common_pb2.Episode, start: datetime | None) -
         round(episode.peak_s, 1),
         *(round(corner, 1) for corner in episode.box),
         timestamp(start, episode.start_s) or None,
+        episode.initiator or None,
     )
     return dict(zip(EPISODE_COLUMNS.split(","), values, strict=True))

@@ -1,19 +1,23 @@
 """Joining aggressive seconds into episodes, so that one fight is one episode."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from penwatch.boxes import Floats, overlap
-from penwatch.frames import Frame
+from penwatch.sequence.scoring import Moment
 from penwatch.sequence.windows import Windows
 from penwatch.v1.common_pb2 import Episode
 from penwatch.v1.sequence_pb2 import Bout
 
 LONGEST_PAUSE_S = 3
 AGREEING_IOU = 0.4
-# Aggressive seconds that make an episode, with and without the detector's agreement.
-SECONDS_IF_SEEN, SECONDS_IF_UNSEEN = 2, 4
+SAME_PLACE_IOU = 0.4
+# Scores must add up to this for an episode. A second in which the picture agrees adds more.
+LEAST_EVIDENCE, PICTURE_EVIDENCE = 3.0, 0.5
+# The picture agreeing multiplies the odds of a fight by this, and its silence divides them.
+PICTURE_ODDS = 2
+MOST_SUSPECTS = 16
 
 
 def still_open(bouts: Iterable[Bout], second: int) -> list[Bout]:
@@ -21,42 +25,59 @@ def still_open(bouts: Iterable[Bout], second: int) -> list[Bout]:
 
 
 def extend(
-    bouts: list[Bout],
-    second: int,
-    windows: Windows,
-    scores: Floats,
-    min_score: float,
-    frames: Sequence[Frame],
+    bouts: list[Bout], moment: Moment, windows: Windows, scores: Floats, min_score: float
 ) -> list[Episode]:
     """Add this second to `bouts`, and return the episodes that it began or lengthened.
 
-    An animal is in one fight at a time, with its highest-scoring partner.
+    An animal is in one fight at a time, with its highest-scoring partner. While the flock runs,
+    a fight may go on but none begins.
     """
-    grown, busy = [], set[int]()
+    grown, busy, second = [], set[int](), moment.second
     for index in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= min_score)]:
-        pair = set(windows.pairs[index].tolist())
-        if pair & busy:
+        pair, box = windows.pairs[index].tolist(), windows.boxes[index : index + 1]
+        bout = next((bout for bout in bouts if _belongs(bout.episode, pair, box)), None)
+        if busy.intersection(pair) or (bout.episode.end_s > second if bout else moment.disturbance):
             continue
-        bout = next((b for b in bouts if pair & {b.episode.track_a, b.episode.track_b}), None)
         if bout is None:
-            bouts.append(bout := Bout(episode=Episode(id=f"{second}-{min(pair)}", start_s=second)))
-        elif bout.episode.end_s > second:
-            continue
-        busy |= pair
-        episode, score, box = bout.episode, float(scores[index]), windows.boxes[index]
+            bouts.append(bout := Bout(episode=Episode(id=f"{second}-{pair[0]}", start_s=second)))
+        busy.update(pair)
+        bout.episode.end_s = second + 1
         bout.seconds += 1
-        bout.score_sum += score
-        episode.end_s, episode.confidence = second + 1, bout.score_sum / bout.seconds
-        episode.seen_in_picture |= _looks_like_a_fight(box, second, frames)
-        if score > bout.peak_score:
-            bout.peak_score, episode.peak_s = score, windows.closest_s[index]
-            episode.track_a, episode.track_b = sorted(pair)
-            episode.box[:] = box.tolist()
-        if bout.seconds >= (SECONDS_IF_SEEN if episode.seen_in_picture else SECONDS_IF_UNSEEN):
-            grown.append(episode)
+        bout.score_sum += scores[index]
+        bout.seen_seconds += bool((overlap(box, moment.fight_boxes) >= AGREEING_IOU).any())
+        _suspect(bout, windows, index, scores[index])
+        _describe(bout)
+        if bout.score_sum + PICTURE_EVIDENCE * bout.seen_seconds >= LEAST_EVIDENCE:
+            grown.append(bout.episode)
     return grown
 
 
-def _looks_like_a_fight(box: Floats, second: int, frames: Sequence[Frame]) -> bool:
-    fights = np.concatenate([f.fight_boxes for f in frames if second <= f.time_s < second + 1])
-    return bool((overlap(box[None], fights) >= AGREEING_IOU).any())
+def _belongs(episode: Episode, pair: list[int], box: Floats) -> bool:
+    """By place as well as by id, since a fight is just where tracks are lost."""
+    shares_an_animal = episode.track_a in pair or episode.track_b in pair
+    return shares_an_animal or overlap(box, np.array([episode.box])).item() >= SAME_PLACE_IOU
+
+
+def _suspect(bout: Bout, windows: Windows, index: int, score: float) -> None:
+    a, b = windows.pairs[index].tolist()
+    pair = next((s for s in bout.suspects if (s.track_a, s.track_b) == (a, b)), None)
+    if pair is None:
+        del bout.suspects[MOST_SUSPECTS - 1 :]
+        pair = bout.suspects.add(track_a=a, track_b=b)
+    pair.score_sum += score
+    pair.drive += windows.drives[index]
+    if score > pair.peak_score:
+        pair.peak_score, pair.peak_s = score, windows.closest_s[index]
+        pair.box[:] = windows.boxes[index].tolist()
+    bout.suspects.sort(key=lambda suspects: -suspects.score_sum)
+
+
+def _describe(bout: Bout) -> None:
+    episode, pair = bout.episode, bout.suspects[0]
+    episode.track_a, episode.track_b = pair.track_a, pair.track_b
+    episode.initiator = pair.track_a if pair.drive >= 0 else pair.track_b
+    episode.peak_s, episode.box[:] = pair.peak_s, pair.box
+    episode.seen_in_picture = bout.seen_seconds > 0
+    mean = bout.score_sum / bout.seconds
+    raised = mean * PICTURE_ODDS ** (1 if episode.seen_in_picture else -1)
+    episode.confidence = raised / (raised + 1 - mean)

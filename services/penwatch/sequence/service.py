@@ -2,38 +2,55 @@
 
 import math
 
+from penwatch.errors import PenwatchError
 from penwatch.frames import read_frames
 from penwatch.inference.model import Model
 from penwatch.sequence import episodes
-from penwatch.sequence.windows import AFTER_S, BEFORE_S, FEATURES, STEPS, windows_of
-from penwatch.v1.common_pb2 import Episode
+from penwatch.sequence.memory import Memory
+from penwatch.sequence.scoring import Scorer, moments
+from penwatch.v1.common_pb2 import Disturbance, Episode
 from penwatch.v1.sequence_pb2 import Bout, ClassifyRequest, ClassifyResponse, SequenceState
 
 
 class SequenceService:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._scorer = Scorer(model)
 
     def classify(self, request: ClassifyRequest) -> ClassifyResponse:
         """Score each second whose context is complete. Later seconds wait in the state."""
-        state, manifest = request.state, self._model.manifest
+        state, manifest, grid = request.state, self._scorer.manifest, self._scorer.grid
         messages = [*state.recent, *request.frames]
         frames = read_frames(messages, tracked=True)
         if not frames:
             return ClassifyResponse(state=state, model=manifest.provenance)
+        if any(len(bout.episode.box) != 4 for bout in state.bouts):
+            raise PenwatchError("the sequence state cannot be read; start a new run")
         first = state.next_second if state.HasField("next_second") else -math.inf
-        until = math.floor(frames[-1].time_s) + (1 if request.last else -AFTER_S)
+        until = math.floor(frames[-1].time_s) + (1 if request.last else -grid.context_s)
         bouts = [Bout.FromString(bout.SerializeToString()) for bout in state.bouts]
-        grown: dict[str, Episode] = {}
-        for second in sorted({math.floor(f.time_s) for f in frames if first <= f.time_s < until}):
-            bouts = episodes.still_open(bouts, second)
-            if windows := windows_of(frames, second):
-                both_sides = self._model.infer(windows.features.reshape(-1, STEPS, FEATURES))
-                scores = both_sides["aggression"].reshape(2, -1).mean(0)
+        memory, grown, disturbances = Memory(state.memories), dict[str, Episode](), []
+        for moment in moments(frames, grid, first, until):
+            second, bouts = moment.second, episodes.still_open(bouts, moment.second)
+            if moment.disturbance:
+                disturbances.append(
+                    Disturbance(start_s=second, end_s=second + 1, cause=moment.disturbance)
+                )
+            if windows := moment.windows:
+                scores = self._scorer.scores(second, windows, memory)
                 new = episodes.extend(
-                    bouts, second, windows, scores, manifest.settings["min_score"], frames
+                    bouts, moment, windows, scores, manifest.settings["min_score"]
                 )
                 grown |= {episode.id: episode for episode in new}
-        recent = [message for message in messages if message.time_s >= until - BEFORE_S]
-        state = SequenceState(recent=recent, next_second=until, bouts=bouts)
-        return ClassifyResponse(episodes=grown.values(), state=state, model=manifest.provenance)
+        return ClassifyResponse(
+            episodes=grown.values(),
+            disturbances=disturbances,
+            model=manifest.provenance,
+            state=SequenceState(
+                recent=[
+                    message for message in messages if message.time_s >= until - grid.context_s
+                ],
+                next_second=until,
+                bouts=bouts,
+                memories=memory.messages(until),
+            ),
+        )

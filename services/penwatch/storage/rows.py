@@ -1,6 +1,6 @@
 """Stored minutes as structured arrays. A `_bits` field has bit n set for second n of its minute."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from penwatch.activity import STATES
 
 HEAT_GRID = (24, 32)
+# A box's sides summed over the seconds seen, so that their mean can be had after any adding.
+BOX_SUMS = ("x_min_s", "y_min_s", "x_max_s", "y_max_s")
+DISTURBED_MINUTE = np.dtype([("minute", np.int64), ("cause", np.int64), ("bits", np.int64)])
 PEN_MINUTE = np.dtype(
     [
         ("minute", np.int64),
@@ -30,6 +33,8 @@ ANIMAL_MINUTE = np.dtype(
         ("distance_px", float),
         ("distance_body_lengths", float),
         ("identity_doubt", float),  # minus the log of the chance that the track kept its animal
+        ("distance_m", float),
+        *((name, float) for name in BOX_SUMS),
     ]
 )
 
@@ -37,8 +42,9 @@ ANIMAL_MINUTE = np.dtype(
 @dataclass(frozen=True)
 class Minutes:
     pen: NDArray[Any]  # PEN_MINUTE, in time order
-    animals: NDArray[Any]  # ANIMAL_MINUTE
+    animals: NDArray[Any]  # ANIMAL_MINUTE, in time order
     heat: NDArray[np.float64]  # HEAT_GRID animal-seconds, over all of the minutes
+    disturbed: NDArray[Any] = field(default_factory=lambda: np.zeros(0, DISTURBED_MINUTE))
 
 
 def by_activity(animals: NDArray[Any], suffix: str) -> NDArray[Any]:

@@ -13,29 +13,25 @@ from sqlalchemy.dialects.sqlite import Insert, insert
 from penwatch.storage import tables
 from penwatch.storage.database import open_database
 from penwatch.storage.evidence import Evidence
-from penwatch.storage.rows import ANIMAL_MINUTE, HEAT_GRID, PEN_MINUTE, Minutes
+from penwatch.storage.rows import ANIMAL_MINUTE, DISTURBED_MINUTE, HEAT_GRID, PEN_MINUTE, Minutes
 from penwatch.v1.common_pb2 import Episode, Run
 
 CORNERS = ("x_min", "y_min", "x_max", "y_max")
 EPISODE_FIELDS = [c.name for c in tables.episodes.c if c.name in Episode.DESCRIPTOR.fields_by_name]
 
 
-def _upsert(table: Table, *, add: bool) -> Insert:
+def _upsert(table: Table, merged: Callable[[Any, Any], Any]) -> Insert:
+    """`merged(old, new)` gives a column's value where the row exists."""
     statement = insert(table)
-    values = {
-        column.name: statement.excluded[column.name] + column
-        if add
-        else statement.excluded[column.name]
-        for column in table.c
-        if not column.primary_key
-    }
+    values = {c.name: merged(c, statement.excluded[c.name]) for c in table.c if not c.primary_key}
     return statement.on_conflict_do_update(index_elements=table.primary_key, set_=values)
 
 
-_PUT_PEN = _upsert(tables.pen_minutes, add=False)
-_PUT_EPISODE = _upsert(tables.episodes, add=False)
+_PUT_PEN = _upsert(tables.pen_minutes, lambda _, new: new)
+_PUT_EPISODE = _upsert(tables.episodes, lambda _, new: new)
 # Adding works for the bit fields too, as no second is ever added twice.
-_ADD_ANIMALS = _upsert(tables.animal_minutes, add=True)
+_ADD_ANIMALS = _upsert(tables.animal_minutes, lambda old, new: old + new)
+_ADD_DISTURBED = _upsert(tables.disturbed_minutes, lambda old, new: old.bitwise_or(new))
 _GET_PEN = select(tables.pen_minutes).filter_by(
     camera_id=bindparam("camera_id"), minute=bindparam("minute")
 )
@@ -60,6 +56,7 @@ class Store:
         minutes: Iterable[int],
         tally: Callable[[int, int], Minutes],
         episodes: Sequence[Episode],
+        disturbed: NDArray[Any],
     ) -> None:
         """One transaction. `tally(minute, covered_bits)` gives what the other seconds add."""
         with self._engine.begin() as connection:
@@ -79,6 +76,8 @@ class Store:
                 )
                 if len(new.animals):
                     connection.execute(_ADD_ANIMALS, _dicts(new.animals, run))
+            if len(disturbed):
+                connection.execute(_ADD_DISTURBED, _dicts(disturbed, run))
             for episode in episodes:
                 self._put_episode(connection, run, episode)
 
@@ -90,17 +89,18 @@ class Store:
             )
 
         with self._engine.begin() as connection:
-            pen, animals = (
+            pen, animals, disturbed = (
                 np.fromiter(map(tuple, rows(table, *dtype.names or ())), dtype)
                 for table, dtype in (
                     (tables.pen_minutes, PEN_MINUTE),
                     (tables.animal_minutes, ANIMAL_MINUTE),
+                    (tables.disturbed_minutes, DISTURBED_MINUTE),
                 )
             )
             heat = sum(
                 (_unpack(row.heat) for row in rows(tables.pen_minutes, "heat")), np.zeros(HEAT_GRID)
             )
-        return Minutes(pen, animals, heat)
+        return Minutes(pen, animals, heat, disturbed)
 
     def episodes(self, camera_id: str, start_s: float, end_s: float) -> list[tuple[str, Episode]]:
         """Those that start in the span, each with its run's id, in time order."""

@@ -41,13 +41,21 @@ animal_minutes = Table(
         for name in ANIMAL_MINUTE.names or ()
     ),
 )
+disturbed_minutes = Table(
+    "disturbed_minutes",
+    metadata,
+    Column("camera_id", Text, primary_key=True),
+    Column("minute", BigInteger, primary_key=True),
+    Column("cause", BigInteger, primary_key=True),
+    Column("bits", BigInteger, nullable=False),
+)
 episodes = Table(
     "episodes",
     metadata,
     Column("camera_id", Text, primary_key=True),
     Column("run_id", Text, primary_key=True),
     Column("id", Text, primary_key=True),
-    *(Column(name, BigInteger, nullable=False) for name in ("track_a", "track_b")),
+    *(Column(name, BigInteger, nullable=False) for name in ("track_a", "track_b", "initiator")),
     *(
         Column(name, Double, nullable=False)
         for name in ("start_s", "end_s", "peak_s", "confidence")

@@ -64,7 +64,9 @@ class _Belief:
         self.gaits = flows.sum(-1)
         flows /= self.gaits[..., None]
         outer = self.spread + self.mean @ self.mean.swapaxes(-1, -2) / 4
-        mean, outer = ((flows @ a.reshape(*a.shape[:3], -1)).reshape(a.shape) for a in (self.mean, outer))
+        mean, outer = (
+            (flows @ a.reshape(*a.shape[:3], -1)).reshape(a.shape) for a in (self.mean, outer)
+        )
         spread = outer - mean @ mean.swapaxes(-1, -2) / 4
         self.mean = self._motion @ mean
         self.spread = self._motion @ spread @ self._motion.swapaxes(-1, -2) + self._unrest

@@ -31,7 +31,9 @@ def _runs(rows: Floats, fps: float) -> list[NDArray[np.intp]]:
     boxes, gaps_s = rows[order, BOX], np.diff(rows[order, FRAME]) / fps
     moved = np.linalg.norm(np.diff(centres(boxes), axis=0), axis=1) / body_lengths(boxes[1:])
     longest_s = np.where(moved < SAME_PLACE_BODY_LENGTHS, LONGEST_GAP_S, SHORT_GAP_S)
-    return np.split(order, np.flatnonzero((np.diff(rows[order, ID]) != 0) | (gaps_s > longest_s)) + 1)
+    return np.split(
+        order, np.flatnonzero((np.diff(rows[order, ID]) != 0) | (gaps_s > longest_s)) + 1
+    )
 
 
 def _relinked(rows: Floats, fps: float) -> Floats:

@@ -21,6 +21,14 @@ def leaving(tracks: NDArray[Any], size: tuple[int, int]) -> NDArray[np.bool_]:
     return np.asarray((at_edge & (np.c_[-pace, pace] > MOVING_BODY_LENGTHS_PER_S)).any(1))
 
 
+def passers(hidden: NDArray[Any], new: NDArray[Any], size: tuple[int, int]) -> NDArray[np.bool_]:
+    """(hidden, new): one walked out and the other did not walk in, or the other way round."""
+    backwards = new.copy()
+    backwards["velocity"] *= -1
+    backwards["box"] += np.tile(backwards["velocity"] * new["evidence_s"][:, None], 2)
+    return hidden["leaving"][:, None] != leaving(backwards, size)
+
+
 def is_open(tracks: NDArray[Any], now_s: float) -> bool:
     gone = (tracks["id"] > 0) & tracks["leaving"] & (now_s - tracks["seen_s"] > GONE_S)
     return bool(gone.sum() >= GONE_WHEN_OPEN)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from penwatch.errors import PenwatchError
+from penwatch.floor import FloorMap
 from penwatch.frames import MOST_ANIMALS, read_frames
 from penwatch.tracking.settings import Settings
 from penwatch.tracking.tracker import TRACK, Tracker, Tracks
 from penwatch.v1.tracking_pb2 import TrackingState, TrackRequest, TrackResponse
+from penwatch.zones import Zones
 
 COLUMNS = TRACK.names or ()
 
@@ -20,9 +22,14 @@ class TrackingService:
         time_s = state.time_s if state.HasField("time_s") else None
         if frames and time_s is not None and not frames[0].time_s > time_s:
             raise PenwatchError(f"frame {frames[0].index} is not later than the tracking state")
-        size = (request.run.width, request.run.height)
+        pen, size = request.pen, (request.run.width, request.run.height)
+        if (pen.zones or pen.HasField("floor")) and not all(size):
+            raise PenwatchError("zones and floor points need a run with a width and a height")
+        if pen.zones:
+            frames = list(map(Zones(pen.zones, size).applied, frames))
+        floor = FloorMap(pen.floor, size) if pen.HasField("floor") else None
         tracker = Tracker(
-            self._settings, request.pen.head_count, size, _tracks(state), time_s, state.last_id
+            self._settings, pen.head_count, size, _tracks(state), time_s, state.last_id, floor
         )
         tracked = [tracker.step(frame).to_message() for frame in frames]
         columns = {name: tracker.tracks[name].ravel().tolist() for name in COLUMNS}

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.activity import LYING, STANDING
+from penwatch.activity import LYING
 from penwatch.boxes import Floats, body_lengths, centres, intersection, overlap, sizes
+from penwatch.floor import FloorMap
 from penwatch.frames import MOST_ANIMALS, Frame
-from penwatch.tracking import open_view
+from penwatch.tracking import open_view, posture
 from penwatch.tracking.matching import match, match_confidences
 from penwatch.tracking.settings import Settings
 
@@ -35,9 +36,9 @@ Tracks = NDArray[Any]
 FORGET_GAP_S = 30
 LONGEST_HIDDEN_S = 1800
 LONG_GONE_S, LONG_GONE_COST = 120, 2
-ACTIVITY_MEMORY_S = 0.6
+LONGEST_LEAD_S = 0.3
+ROOTED_SHARE = 0.7
 STEP_BODY_LENGTHS = 0.25
-WALKING_BODY_LENGTHS_PER_S = 0.4
 WEAK_BOX_IOU = 0.4
 LOOSE_BODY_LENGTHS = 1.2
 NESTED_SHARE = 0.85
@@ -46,8 +47,9 @@ SURE_SCORE = 0.65
 # seen for this share of that time, up to the wait for one beyond a full head count.
 NEWCOMER_SHARE, SURPLUS_S = 0.1, 6.0
 PLAIN_SHARE = 0.85
-# A pairing that costs this much more is e times less likely, as calibrated on simulated pens.
-COST_SCALE = 0.2
+# A pairing's likelihood falls with this power of its cost. One muddle spans several frames, so
+# only a share of each frame's doubt counts. All are calibrated on simulated pens.
+SURPRISE_POWER, LEAST_COST, AS_GOOD_AS_SURE, DOUBT_SHARE = 4.5, 0.1, 0.96, 0.6
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Tracker:
     tracks: Tracks = field(default_factory=lambda: np.zeros(0, TRACK))
     time_s: float | None = None
     last_id: int = 0
+    floor: FloorMap | None = None
 
     def step(self, frame: Frame) -> Frame:
         """The frame with only the animals that have an id, in the order of their ids."""
@@ -73,7 +76,9 @@ class Tracker:
         if is_open := not self.head_count and open_view.is_open(self.tracks, now_s):
             costs[open_view.out_of_reach(self.tracks, now_s)] = np.inf
         rows, columns = match(costs, self.settings.most_cost)
-        confidences = match_confidences(costs / COST_SCALE, rows, columns, self.tracks["id"] > 0)
+        surprise = SURPRISE_POWER * np.log(costs + LEAST_COST)
+        confidences = match_confidences(surprise, rows, columns, self.tracks["id"] > 0)
+        confidences = np.minimum(confidences / AS_GOOD_AS_SURE, 1) ** DOUBT_SHARE
         self._follow(frame, rows, columns, elapsed_s)
         box_of = np.full(len(self.tracks), -1)
         box_of[rows] = columns
@@ -86,13 +91,15 @@ class Tracker:
 
         shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
         shown = shown[self.tracks["id"][shown].argsort()]
+        before, after = self._walk(shown, frame.view_moving)
         tracked = replace(
             frame,
             boxes=frame.boxes[box_of[shown]],
             scores=frame.scores[box_of[shown]],
             activities=self.tracks["activities"][shown],
             track_ids=self.tracks["id"][shown],
-            moved_px=self._walk(shown, frame.view_moving),
+            moved_px=np.hypot(*(after - before).T),
+            moved_m=self.floor.metres_between(before, after) if self.floor else np.zeros(0),
             identity_confidences=same[shown],
         )
         self._forget(now_s)
@@ -101,16 +108,15 @@ class Tracker:
     def _costs(self, frame: Frame, elapsed_s: float) -> Floats:
         tracks, settings = self.tracks, self.settings
         unseen_s = frame.time_s - tracks["seen_s"]
-        drift = (
-            tracks["velocity"]
-            * (-settings.coast_s * np.expm1(-unseen_s / settings.coast_s))[:, None]
-        )
+        unheeded_s = np.maximum(unseen_s - elapsed_s, 0)
+        coasted_s = -settings.coast_s * np.expm1(-unheeded_s / settings.coast_s)
+        drift = tracks["velocity"] * (min(elapsed_s, LONGEST_LEAD_S) + coasted_s)[:, None]
         expected = tracks["box"] + np.concatenate([drift, drift], axis=1)
         iou = overlap(expected, frame.boxes)
         apart = _apart(expected, frame.boxes)
         costs = 1 - iou + settings.distance_cost * apart
         costs += settings.activity_cost * (1 - tracks["activities"] @ frame.activities.T)
-        costs += settings.absence_cost * np.minimum(unseen_s - elapsed_s, 1)[:, None]
+        costs += settings.absence_cost * np.minimum(unheeded_s, 1)[:, None]
         costs += 0.3 * (tracks["id"] == 0)[:, None] + 0.3 * (1 - frame.scores)
         # Nothing predicts a track on trial, or any track while the camera moves, so these may
         # take a box nearby that nobody else wants.
@@ -118,7 +124,7 @@ class Tracker:
         last_resort = settings.most_cost - 0.1 * (LOOSE_BODY_LENGTHS - apart)
         costs = np.where(loose, np.minimum(costs, last_resort), costs)
         # A weak box, or any box for a long-hidden animal, must be right where it is expected.
-        doubtful = (frame.scores < settings.start_score) | (unseen_s - elapsed_s > 1)[:, None]
+        doubtful = (frame.scores < settings.start_score) | (unheeded_s > 1)[:, None]
         return np.where(doubtful & (iou < WEAK_BOX_IOU), np.inf, costs)
 
     def _follow(
@@ -130,17 +136,14 @@ class Tracker:
         seen["velocity"] -= np.expm1(-unseen_s / self.settings.velocity_s) * (
             velocity - seen["velocity"]
         )
-        activities = frame.activities[columns]
-        if not frame.view_moving:
-            # From above, lying and standing look much alike, but nobody walks while lying.
-            walking = np.hypot(*seen["velocity"].T) > WALKING_BODY_LENGTHS_PER_S * body_lengths(
-                boxes
-            )
-            activities[walking, STANDING] += activities[walking, LYING]
-            activities[walking, LYING] = 0
-        seen["activities"] -= np.expm1(-unseen_s / ACTIVITY_MEMORY_S) * (
-            activities - seen["activities"]
+        pace = np.hypot(*seen["velocity"].T) / body_lengths(boxes) * (not frame.view_moving)
+        seen["activities"] = posture.updated(
+            seen["activities"], frame.activities[columns], pace, unseen_s
         )
+        # A lying animal stays put, so a passer-by that blurs into its box cannot lead it away.
+        rooted = ROOTED_SHARE * seen["activities"][:, LYING, None] ** 2 * (not frame.view_moving)
+        seen["velocity"] *= 1 - rooted
+        boxes = boxes + rooted * (seen["box"] - boxes)
         seen["evidence_s"] += elapsed_s * (frame.scores[columns] >= self.settings.start_score)
         seen["box"], seen["seen_s"] = boxes, frame.time_s
         if all(self.size):
@@ -212,10 +215,17 @@ class Tracker:
         reach = 1.2 + self.settings.roam_per_s * unseen_s[:, None]
         apart = _apart(tracks["box"][hidden], tracks["box"][ready])
         possible = (apart < reach) | (self.head_count > 0 and uncounted <= 0)
+        if not self.head_count and all(self.size):
+            possible &= (apart < LOOSE_BODY_LENGTHS / 2) | ~open_view.passers(
+                tracks[hidden], tracks[ready], self.size
+            )
         if is_open:
             possible = open_view.on_course(tracks[hidden], unseen_s, tracks["box"][ready])
         # One that has been gone for long may have been taken out, so any other comes first.
-        costs = apart / np.sqrt(reach) + LONG_GONE_COST * np.minimum(unseen_s / LONG_GONE_S, 1)[:, None] ** 2
+        costs = (
+            apart / np.sqrt(reach)
+            + LONG_GONE_COST * np.minimum(unseen_s / LONG_GONE_S, 1)[:, None] ** 2
+        )
         rows, columns = match(np.where(possible, costs, np.inf), 1e3)
 
         surprise = np.where(possible, 2 * apart**2 / reach + np.log(reach), np.inf)
@@ -232,15 +242,15 @@ class Tracker:
         tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
         return columns
 
-    def _walk(self, rows: NDArray[np.int64], view_moving: bool) -> Floats:
-        """Distance counts in steps of a quarter body length, so that a trembling box adds none."""
+    def _walk(self, rows: NDArray[np.int64], view_moving: bool) -> tuple[Floats, Floats]:
+        """Each step's two ends. A step is a quarter body length, so a trembling box takes none."""
         tracks = self.tracks[rows]
         here = centres(tracks["box"])
         distance = np.hypot(*(here - tracks["anchor"]).T)
         still = (tracks["activities"].argmax(1) == LYING) | view_moving
         stepped = distance > STEP_BODY_LENGTHS * body_lengths(tracks["box"])
         self.tracks["anchor"][rows[stepped | still]] = here[stepped | still]
-        return np.asarray(distance * (stepped & ~still))
+        return np.where((stepped & ~still)[:, None], tracks["anchor"], here), here
 
     def _forget(self, now_s: float) -> None:
         """The better established a track, the longer it is waited for."""

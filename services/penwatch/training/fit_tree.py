@@ -1,70 +1,69 @@
-"""Growing the welfare decision tree from simulated feedings."""
+"""Growing the welfare decision tree, from a farm's labelled meals or from simulated ones."""
 
-import json
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from penwatch.simulator.kinds import Feeding
-from penwatch.simulator.life import live
-from penwatch.storage.rows import Minutes
-from penwatch.trials.scenarios import (
-    FIRST_TRAINING_SEED,
-    FIRST_TUNING_SEED,
-    in_parallel,
-    varied_scenario,
-)
-from penwatch.trials.truth import agreement, tracks_without_pixels
-from penwatch.v1.common_pb2 import Run
-from penwatch.welfare.animals import Roster
-from penwatch.welfare.feedings import FEATURES, compare, find_feedings
-from penwatch.welfare.tally import pieces_by_minute, tally
-from penwatch.welfare.tree import Tree, is_abnormal
+from penwatch.boxes import Floats
+from penwatch.errors import PenwatchError
+from penwatch.inference.source import ModelSource
+from penwatch.trials.illness import watched
+from penwatch.trials.scenarios import FIRST_TRAINING_SEED, ailing, in_parallel
+from penwatch.user_table import plain, read_table
+from penwatch.welfare.meals import FEATURES
+from penwatch.welfare.tree import Tree
+
+LABELS = {"normal": 0, "healthy": 0, "0": 0, "abnormal": 1, "ill": 1, "1": 1}
+FOLDS = 5
 
 
-def labelled_feeding(seed: int) -> NDArray[np.float64]:
-    """A row for each track that the pipeline would judge: its FEATURES, then 1 if it is lame."""
-    scenario = replace(
-        varied_scenario(seed, 420), feeding=Feeding.TIMED, first_feeding_s=seed % 60 + 20
+def read_meals(path: Path) -> Floats:
+    """Rows of FEATURES, then 1 if abnormal. A row with an empty label is passed over."""
+    rows = []
+    for row in read_table(path, (*FEATURES, "label")):
+        if label := plain(row.text("label")):
+            if label not in LABELS:
+                raise row.fault(f"the label must be normal or abnormal, not {row.text('label')!r}")
+            rows.append([*map(row.number, FEATURES), LABELS[label]])
+    return np.reshape(rows, (-1, len(FEATURES) + 1)).clip(-1e6, 1e6)
+
+
+def simulated_meals(pens: int) -> Floats:
+    return np.concatenate(
+        in_parallel(_meals_of_pen, range(FIRST_TRAINING_SEED, FIRST_TRAINING_SEED + 2 * pens, 2))
     )
-    life = live(scenario)
-    frames, truth = tracks_without_pixels(life, 5, 0.7)
-    run = Run(id="run", width=scenario.size[0], height=scenario.size[1])
-    parts = [tally(run, minute, pieces) for minute, pieces in pieces_by_minute(frames).items()]
-    minutes = Minutes(
-        np.concatenate([p.pen for p in parts]),
-        np.concatenate([p.animals for p in parts]),
-        parts[0].heat,
-    )
-    roster = Roster.of(minutes.animals)
-    counts = agreement(frames, truth)
-    lame = (counts @ (life.lameness > 0) > counts.sum(1) / 2)[[track for _, track in roster.keys]]
-    groups = [
-        compare(minutes, roster.of_row, feeding) for feeding in find_feedings(minutes, timed=True)
+
+
+def _meals_of_pen(seed: int) -> Floats:
+    pen = watched(ailing(seed), ModelSource(), filmed=False)
+    rows = [
+        [*track.meals[-1].features, pen.animal_of(track.track_id, stretch) in pen.life.illness]
+        for track in pen.report.animals
+        for stretch in track.stretches
+        if stretch.judged and track.meals
     ]
-    rows = [np.c_[group.features, lame[group.animals]] for group in groups if group]
-    return np.concatenate([np.zeros((0, len(FEATURES) + 1)), *rows])
+    return np.reshape(rows, (-1, len(FEATURES) + 1))
 
 
-def train_tree(path: Path, pens: int, report: Callable[[str], None]) -> None:
-    rows, check = (
-        np.concatenate(in_parallel(labelled_feeding, range(first, first + count)))
-        for first, count in ((FIRST_TRAINING_SEED, pens), (FIRST_TUNING_SEED, max(pens // 4, 1)))
-    )
+def grow_tree(meals: Floats, report: Callable[[str], None]) -> Tree:
+    features, abnormal = meals[:, :-1], meals[:, -1] > 0
+    counts = np.bincount(abnormal, minlength=2)
+    if counts.min() < FOLDS:
+        raise PenwatchError(
+            f"a tree needs {FOLDS} rows of each label, and there are {counts[0]} normal and {counts[1]} abnormal"
+        )
     grower = DecisionTreeClassifier(
-        max_depth=3, min_samples_leaf=5, ccp_alpha=0.002, random_state=0
+        max_depth=3, min_samples_leaf=3, ccp_alpha=0.002, random_state=0
     )
-    tree = _as_data(grower.fit(rows[:, :-1], rows[:, -1]), 0)
-    path.write_text(json.dumps(tree, indent=2) + "\n")
-    flagged, lame = np.array([is_abnormal(tree, row) for row in check.tolist()]), check[:, -1] > 0
+    flagged = cross_val_predict(grower, features, abnormal, cv=StratifiedKFold(FOLDS))
     report(
-        f"On other pens: {flagged[lame].sum()} of {lame.sum()} lame and"
-        f" {flagged[~lame].sum()} of {(~lame).sum()} healthy animals flagged"
+        f"Cross-validated: {flagged[abnormal].sum()} of {counts[1]} abnormal and"
+        f" {flagged[~abnormal].sum()} of {counts[0]} normal rows flagged."
     )
+    return _as_data(grower.fit(features, abnormal), 0)
 
 
 def _as_data(grown: DecisionTreeClassifier, node: int) -> Tree:

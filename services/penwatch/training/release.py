@@ -13,9 +13,9 @@ from penwatch.inference.local import LocalModel
 from penwatch.inference.model import CHECKPOINT, TRAINED_PICTURES
 from penwatch.inference.repository import SHIPPED_MODELS, trained_pictures, versions
 from penwatch.ingest.detector import Detector
+from penwatch.report.text import aligned
 from penwatch.training.checkpoint import Checkpoint, find_checkpoint
 from penwatch.training.datasets.reading import Picture, Reading, open_sets
-from penwatch.training.evaluation.output import aligned
 from penwatch.training.evaluation.scores import Evaluation, evaluate
 from penwatch.training.export import detector_candidate
 from penwatch.training.pens import simulated_pictures

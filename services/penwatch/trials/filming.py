@@ -1,7 +1,7 @@
 """What ingest reports of a simulated pen, by way of an H.264 file."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
@@ -49,11 +49,17 @@ def watch(life: Life, shots: Iterable[Shot], models: ModelSource) -> Film:
     with tempfile.TemporaryDirectory(prefix="penwatch-") as folder:
         path = Path(folder) / "video.mp4"
         write_video(path, (picture(*each) for each in enumerate(shots)), life.scenario.fps)
-        frames = Recording([Segment(path, path.name, None)]).frames()
-        first = next(frames)
-        looks = Watcher(_profile(models), first).looks(choose(chain([first], frames), False))
-        detections = [look.frame for look in looks]
+        detections = detections_in([Segment(path, path.name, None)], models)
     return Film(life, detections, np.stack(truth)[[frame.index for frame in detections]])
+
+
+def detections_in(
+    segments: Sequence[Segment], models: ModelSource, *, every_frame: bool = False
+) -> list[Frame]:
+    frames = Recording(segments).frames()
+    first = next(frames)
+    looks = Watcher(_profile(models), first).looks(choose(chain([first], frames), every_frame))
+    return [look.frame for look in looks]
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.boxes import Floats, overlap
+from penwatch.boxes import Floats, overlap, sizes
 from penwatch.frames import Frame
 from penwatch.simulator.detections import simulated_detections, true_boxes
 from penwatch.simulator.life import Life
@@ -25,21 +25,28 @@ def track_all(
 
 def tracks_without_pixels(life: Life, fps: float, faultiness: float) -> tuple[list[Frame], Floats]:
     """Simulated detections through the real tracker, and the true boxes at the same times."""
-    frames = track_all(simulated_detections(life, fps, faultiness), Settings.load())
+    frames = track_all(
+        simulated_detections(life, fps, faultiness), Settings.load(), size=life.scenario.size
+    )
     return frames, true_boxes(life, np.array([frame.time_s for frame in frames]))
 
 
-def agreement(frames: Sequence[Frame], truth: Floats) -> NDArray[np.int64]:
+def agreement(
+    frames: Sequence[Frame], truth: Floats, iou: float = SAME_ANIMAL_IOU
+) -> NDArray[np.int64]:
     """(highest track id + 1, animals): in how many frames each track lies on each animal."""
-    highest = max(frame.track_ids.max(initial=0) for frame in frames)
+    highest = max((frame.track_ids.max(initial=0) for frame in frames), default=0)
     counts = np.zeros((highest + 1, truth.shape[1]), np.int64)
     for frame, boxes in zip(frames, truth, strict=True):
-        counts[frame.track_ids] += overlap(frame.boxes, boxes) >= SAME_ANIMAL_IOU
+        counts[frame.track_ids] += overlap(frame.boxes, boxes) >= iou
     return counts
 
 
 def idf1(frames: Sequence[Frame], truth: Floats) -> float:
+    boxes = sum(len(frame.scores) for frame in frames) + np.count_nonzero(sizes(truth).min(-1))
+    return identity_f1(agreement(frames, truth).astype(float), boxes)
+
+
+def identity_f1(agreed: Floats, boxes: float) -> float:
     """The share of boxes, true and tracked, that agree under the best one-to-one naming."""
-    counts = agreement(frames, truth)
-    agreed = counts[match(-counts.astype(float), 0)].sum()
-    return float(2 * agreed / (sum(len(frame.scores) for frame in frames) + truth[..., 0].size))
+    return float(2 * agreed[match(-agreed, 0)].sum() / boxes)

@@ -2,29 +2,77 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class ZoneKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ZONE_KIND_UNSPECIFIED: _ClassVar[ZoneKind]
+    ZONE_KIND_FEEDER: _ClassVar[ZoneKind]
+    ZONE_KIND_DRINKER: _ClassVar[ZoneKind]
+    ZONE_KIND_IGNORE: _ClassVar[ZoneKind]
 
 class Feeding(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     FEEDING_UNSPECIFIED: _ClassVar[Feeding]
     FEEDING_TIMED: _ClassVar[Feeding]
     FEEDING_AD_LIB: _ClassVar[Feeding]
+
+class Cause(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    CAUSE_UNSPECIFIED: _ClassVar[Cause]
+    CAUSE_FLOCK_RUNNING: _ClassVar[Cause]
+    CAUSE_CAMERA_MOVING: _ClassVar[Cause]
+ZONE_KIND_UNSPECIFIED: ZoneKind
+ZONE_KIND_FEEDER: ZoneKind
+ZONE_KIND_DRINKER: ZoneKind
+ZONE_KIND_IGNORE: ZoneKind
 FEEDING_UNSPECIFIED: Feeding
 FEEDING_TIMED: Feeding
 FEEDING_AD_LIB: Feeding
+CAUSE_UNSPECIFIED: Cause
+CAUSE_FLOCK_RUNNING: Cause
+CAUSE_CAMERA_MOVING: Cause
 
 class Pen(_message.Message):
-    __slots__ = ("name", "head_count", "feeding")
+    __slots__ = ("name", "head_count", "feeding", "feeding_times_s", "zones", "floor", "tree")
     NAME_FIELD_NUMBER: _ClassVar[int]
     HEAD_COUNT_FIELD_NUMBER: _ClassVar[int]
     FEEDING_FIELD_NUMBER: _ClassVar[int]
+    FEEDING_TIMES_S_FIELD_NUMBER: _ClassVar[int]
+    ZONES_FIELD_NUMBER: _ClassVar[int]
+    FLOOR_FIELD_NUMBER: _ClassVar[int]
+    TREE_FIELD_NUMBER: _ClassVar[int]
     name: str
     head_count: int
     feeding: Feeding
-    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., feeding: _Optional[_Union[Feeding, str]] = ...) -> None: ...
+    feeding_times_s: _containers.RepeatedScalarFieldContainer[int]
+    zones: _containers.RepeatedCompositeFieldContainer[Zone]
+    floor: Floor
+    tree: str
+    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., feeding: _Optional[_Union[Feeding, str]] = ..., feeding_times_s: _Optional[_Iterable[int]] = ..., zones: _Optional[_Iterable[_Union[Zone, _Mapping]]] = ..., floor: _Optional[_Union[Floor, _Mapping]] = ..., tree: _Optional[str] = ...) -> None: ...
+
+class Zone(_message.Message):
+    __slots__ = ("kind", "corners")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    CORNERS_FIELD_NUMBER: _ClassVar[int]
+    kind: ZoneKind
+    corners: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, kind: _Optional[_Union[ZoneKind, str]] = ..., corners: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Floor(_message.Message):
+    __slots__ = ("picture", "metres", "fisheye_degrees", "camera_height_m")
+    PICTURE_FIELD_NUMBER: _ClassVar[int]
+    METRES_FIELD_NUMBER: _ClassVar[int]
+    FISHEYE_DEGREES_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_HEIGHT_M_FIELD_NUMBER: _ClassVar[int]
+    picture: _containers.RepeatedScalarFieldContainer[float]
+    metres: _containers.RepeatedScalarFieldContainer[float]
+    fisheye_degrees: float
+    camera_height_m: float
+    def __init__(self, picture: _Optional[_Iterable[float]] = ..., metres: _Optional[_Iterable[float]] = ..., fisheye_degrees: _Optional[float] = ..., camera_height_m: _Optional[float] = ...) -> None: ...
 
 class Run(_message.Message):
     __slots__ = ("id", "camera_id", "width", "height")
@@ -49,7 +97,7 @@ class Model(_message.Message):
     def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., standing: _Optional[str] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ("index", "time_s", "start_s", "end_s", "view_moving", "inference_ms", "boxes", "scores", "activities", "fight_boxes", "track_ids", "moved_px", "identity_confidences")
+    __slots__ = ("index", "time_s", "start_s", "end_s", "view_moving", "inference_ms", "boxes", "scores", "activities", "fight_boxes", "track_ids", "moved_px", "identity_confidences", "moved_m")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
@@ -63,6 +111,7 @@ class Frame(_message.Message):
     TRACK_IDS_FIELD_NUMBER: _ClassVar[int]
     MOVED_PX_FIELD_NUMBER: _ClassVar[int]
     IDENTITY_CONFIDENCES_FIELD_NUMBER: _ClassVar[int]
+    MOVED_M_FIELD_NUMBER: _ClassVar[int]
     index: int
     time_s: float
     start_s: float
@@ -76,10 +125,11 @@ class Frame(_message.Message):
     track_ids: _containers.RepeatedScalarFieldContainer[int]
     moved_px: _containers.RepeatedScalarFieldContainer[float]
     identity_confidences: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, index: _Optional[int] = ..., time_s: _Optional[float] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., view_moving: _Optional[bool] = ..., inference_ms: _Optional[float] = ..., boxes: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., fight_boxes: _Optional[_Iterable[float]] = ..., track_ids: _Optional[_Iterable[int]] = ..., moved_px: _Optional[_Iterable[float]] = ..., identity_confidences: _Optional[_Iterable[float]] = ...) -> None: ...
+    moved_m: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, index: _Optional[int] = ..., time_s: _Optional[float] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., view_moving: _Optional[bool] = ..., inference_ms: _Optional[float] = ..., boxes: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., fight_boxes: _Optional[_Iterable[float]] = ..., track_ids: _Optional[_Iterable[int]] = ..., moved_px: _Optional[_Iterable[float]] = ..., identity_confidences: _Optional[_Iterable[float]] = ..., moved_m: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Episode(_message.Message):
-    __slots__ = ("id", "start_s", "end_s", "track_a", "track_b", "confidence", "seen_in_picture", "peak_s", "box", "snapshot")
+    __slots__ = ("id", "start_s", "end_s", "track_a", "track_b", "confidence", "seen_in_picture", "peak_s", "box", "snapshot", "initiator")
     ID_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
@@ -90,6 +140,7 @@ class Episode(_message.Message):
     PEAK_S_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    INITIATOR_FIELD_NUMBER: _ClassVar[int]
     id: str
     start_s: float
     end_s: float
@@ -100,4 +151,15 @@ class Episode(_message.Message):
     peak_s: float
     box: _containers.RepeatedScalarFieldContainer[float]
     snapshot: bytes
-    def __init__(self, id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., track_a: _Optional[int] = ..., track_b: _Optional[int] = ..., confidence: _Optional[float] = ..., seen_in_picture: _Optional[bool] = ..., peak_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., snapshot: _Optional[bytes] = ...) -> None: ...
+    initiator: int
+    def __init__(self, id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., track_a: _Optional[int] = ..., track_b: _Optional[int] = ..., confidence: _Optional[float] = ..., seen_in_picture: _Optional[bool] = ..., peak_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., snapshot: _Optional[bytes] = ..., initiator: _Optional[int] = ...) -> None: ...
+
+class Disturbance(_message.Message):
+    __slots__ = ("start_s", "end_s", "cause")
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    start_s: int
+    end_s: int
+    cause: Cause
+    def __init__(self, start_s: _Optional[int] = ..., end_s: _Optional[int] = ..., cause: _Optional[_Union[Cause, str]] = ...) -> None: ...

@@ -19,14 +19,16 @@ class AnalyzeRequest(_message.Message):
     def __init__(self, options: _Optional[_Union[AnalyzeOptions, _Mapping]] = ..., segment: _Optional[_Union[Segment, _Mapping]] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class AnalyzeOptions(_message.Message):
-    __slots__ = ("pen", "every_frame", "detector")
+    __slots__ = ("pen", "every_frame", "detector", "day_time_s")
     PEN_FIELD_NUMBER: _ClassVar[int]
     EVERY_FRAME_FIELD_NUMBER: _ClassVar[int]
     DETECTOR_FIELD_NUMBER: _ClassVar[int]
+    DAY_TIME_S_FIELD_NUMBER: _ClassVar[int]
     pen: _common_pb2.Pen
     every_frame: bool
     detector: str
-    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., every_frame: _Optional[bool] = ..., detector: _Optional[str] = ...) -> None: ...
+    day_time_s: float
+    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., every_frame: _Optional[bool] = ..., detector: _Optional[str] = ..., day_time_s: _Optional[float] = ...) -> None: ...
 
 class Segment(_message.Message):
     __slots__ = ("name", "offset_s")

@@ -18,14 +18,16 @@ VERDICT_NORMAL: Verdict
 VERDICT_ABNORMAL: Verdict
 
 class RecordRequest(_message.Message):
-    __slots__ = ("run", "frames", "episodes")
+    __slots__ = ("run", "frames", "episodes", "disturbances")
     RUN_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
+    DISTURBANCES_FIELD_NUMBER: _ClassVar[int]
     run: _common_pb2.Run
     frames: _containers.RepeatedCompositeFieldContainer[_common_pb2.Frame]
     episodes: _containers.RepeatedCompositeFieldContainer[_common_pb2.Episode]
-    def __init__(self, run: _Optional[_Union[_common_pb2.Run, _Mapping]] = ..., frames: _Optional[_Iterable[_Union[_common_pb2.Frame, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[_common_pb2.Episode, _Mapping]]] = ...) -> None: ...
+    disturbances: _containers.RepeatedCompositeFieldContainer[_common_pb2.Disturbance]
+    def __init__(self, run: _Optional[_Union[_common_pb2.Run, _Mapping]] = ..., frames: _Optional[_Iterable[_Union[_common_pb2.Frame, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[_common_pb2.Episode, _Mapping]]] = ..., disturbances: _Optional[_Iterable[_Union[_common_pb2.Disturbance, _Mapping]]] = ...) -> None: ...
 
 class RecordResponse(_message.Message):
     __slots__ = ("repeated_seconds",)
@@ -34,16 +36,18 @@ class RecordResponse(_message.Message):
     def __init__(self, repeated_seconds: _Optional[int] = ...) -> None: ...
 
 class GetReportRequest(_message.Message):
-    __slots__ = ("camera_id", "start_s", "end_s", "pen")
+    __slots__ = ("camera_id", "start_s", "end_s", "pen", "day_time_s")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     PEN_FIELD_NUMBER: _ClassVar[int]
+    DAY_TIME_S_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     start_s: float
     end_s: float
     pen: _common_pb2.Pen
-    def __init__(self, camera_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ...) -> None: ...
+    day_time_s: float
+    def __init__(self, camera_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., day_time_s: _Optional[float] = ...) -> None: ...
 
 class GetReportResponse(_message.Message):
     __slots__ = ("report",)
@@ -52,7 +56,7 @@ class GetReportResponse(_message.Message):
     def __init__(self, report: _Optional[_Union[Report, _Mapping]] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ("start_s", "end_s", "observed_s", "head_count", "head_count_estimated", "coverage", "score", "no_score_reason", "parts", "budget", "lying_together", "feedings", "animals", "episodes", "heat_map", "timeline", "visibility")
+    __slots__ = ("start_s", "end_s", "observed_s", "head_count", "head_count_estimated", "coverage", "score", "no_score_reason", "parts", "budget", "lying_together", "feedings", "animals", "episodes", "heat_map", "timeline", "visibility", "disturbances", "downed", "advice", "trend")
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     OBSERVED_S_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +74,10 @@ class Report(_message.Message):
     HEAT_MAP_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
     VISIBILITY_FIELD_NUMBER: _ClassVar[int]
+    DISTURBANCES_FIELD_NUMBER: _ClassVar[int]
+    DOWNED_FIELD_NUMBER: _ClassVar[int]
+    ADVICE_FIELD_NUMBER: _ClassVar[int]
+    TREND_FIELD_NUMBER: _ClassVar[int]
     start_s: float
     end_s: float
     observed_s: float
@@ -87,7 +95,39 @@ class Report(_message.Message):
     heat_map: HeatMap
     timeline: Timeline
     visibility: float
-    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., observed_s: _Optional[float] = ..., head_count: _Optional[int] = ..., head_count_estimated: _Optional[bool] = ..., coverage: _Optional[float] = ..., score: _Optional[int] = ..., no_score_reason: _Optional[str] = ..., parts: _Optional[_Iterable[_Union[ScorePart, _Mapping]]] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., lying_together: _Optional[float] = ..., feedings: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[_common_pb2.Episode, _Mapping]]] = ..., heat_map: _Optional[_Union[HeatMap, _Mapping]] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., visibility: _Optional[float] = ...) -> None: ...
+    disturbances: _containers.RepeatedCompositeFieldContainer[_common_pb2.Disturbance]
+    downed: _containers.RepeatedCompositeFieldContainer[Downed]
+    advice: _containers.RepeatedScalarFieldContainer[str]
+    trend: Trend
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., observed_s: _Optional[float] = ..., head_count: _Optional[int] = ..., head_count_estimated: _Optional[bool] = ..., coverage: _Optional[float] = ..., score: _Optional[int] = ..., no_score_reason: _Optional[str] = ..., parts: _Optional[_Iterable[_Union[ScorePart, _Mapping]]] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., lying_together: _Optional[float] = ..., feedings: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[_common_pb2.Episode, _Mapping]]] = ..., heat_map: _Optional[_Union[HeatMap, _Mapping]] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., visibility: _Optional[float] = ..., disturbances: _Optional[_Iterable[_Union[_common_pb2.Disturbance, _Mapping]]] = ..., downed: _Optional[_Iterable[_Union[Downed, _Mapping]]] = ..., advice: _Optional[_Iterable[str]] = ..., trend: _Optional[_Union[Trend, _Mapping]] = ...) -> None: ...
+
+class Trend(_message.Message):
+    __slots__ = ("score", "usual", "days")
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    USUAL_FIELD_NUMBER: _ClassVar[int]
+    DAYS_FIELD_NUMBER: _ClassVar[int]
+    score: int
+    usual: int
+    days: int
+    def __init__(self, score: _Optional[int] = ..., usual: _Optional[int] = ..., days: _Optional[int] = ...) -> None: ...
+
+class Downed(_message.Message):
+    __slots__ = ("start_s", "end_s", "box", "reason", "run_id", "track_id", "snapshot")
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    start_s: float
+    end_s: float
+    box: _containers.RepeatedScalarFieldContainer[float]
+    reason: str
+    run_id: str
+    track_id: int
+    snapshot: bytes
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., snapshot: _Optional[bytes] = ...) -> None: ...
 
 class ScorePart(_message.Message):
     __slots__ = ("name", "score", "finding")
@@ -120,7 +160,7 @@ class Span(_message.Message):
     def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ...) -> None: ...
 
 class Animal(_message.Message):
-    __slots__ = ("run_id", "track_id", "budget", "distance_px", "distance_body_lengths", "fights", "verdict", "reason", "timeline", "identity_confidence")
+    __slots__ = ("run_id", "track_id", "budget", "distance_px", "distance_body_lengths", "fights", "verdict", "reason", "timeline", "identity_confidence", "distance_m", "lying_bouts", "feeding_visits", "fights_given", "fights_received", "stretches", "meals")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
@@ -131,6 +171,13 @@ class Animal(_message.Message):
     REASON_FIELD_NUMBER: _ClassVar[int]
     TIMELINE_FIELD_NUMBER: _ClassVar[int]
     IDENTITY_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
+    LYING_BOUTS_FIELD_NUMBER: _ClassVar[int]
+    FEEDING_VISITS_FIELD_NUMBER: _ClassVar[int]
+    FIGHTS_GIVEN_FIELD_NUMBER: _ClassVar[int]
+    FIGHTS_RECEIVED_FIELD_NUMBER: _ClassVar[int]
+    STRETCHES_FIELD_NUMBER: _ClassVar[int]
+    MEALS_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     track_id: int
     budget: Budget
@@ -141,7 +188,48 @@ class Animal(_message.Message):
     reason: str
     timeline: str
     identity_confidence: float
-    def __init__(self, run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_px: _Optional[float] = ..., distance_body_lengths: _Optional[float] = ..., fights: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., timeline: _Optional[str] = ..., identity_confidence: _Optional[float] = ...) -> None: ...
+    distance_m: float
+    lying_bouts: Bouts
+    feeding_visits: Bouts
+    fights_given: int
+    fights_received: int
+    stretches: _containers.RepeatedCompositeFieldContainer[Stretch]
+    meals: _containers.RepeatedCompositeFieldContainer[Meal]
+    def __init__(self, run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_px: _Optional[float] = ..., distance_body_lengths: _Optional[float] = ..., fights: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., timeline: _Optional[str] = ..., identity_confidence: _Optional[float] = ..., distance_m: _Optional[float] = ..., lying_bouts: _Optional[_Union[Bouts, _Mapping]] = ..., feeding_visits: _Optional[_Union[Bouts, _Mapping]] = ..., fights_given: _Optional[int] = ..., fights_received: _Optional[int] = ..., stretches: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., meals: _Optional[_Iterable[_Union[Meal, _Mapping]]] = ...) -> None: ...
+
+class Bouts(_message.Message):
+    __slots__ = ("count", "mean_s", "longest_s")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    MEAN_S_FIELD_NUMBER: _ClassVar[int]
+    LONGEST_S_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    mean_s: float
+    longest_s: float
+    def __init__(self, count: _Optional[int] = ..., mean_s: _Optional[float] = ..., longest_s: _Optional[float] = ...) -> None: ...
+
+class Stretch(_message.Message):
+    __slots__ = ("start_s", "end_s", "budget", "distance_body_lengths", "judged")
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_BODY_LENGTHS_FIELD_NUMBER: _ClassVar[int]
+    JUDGED_FIELD_NUMBER: _ClassVar[int]
+    start_s: float
+    end_s: float
+    budget: Budget
+    distance_body_lengths: float
+    judged: bool
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_body_lengths: _Optional[float] = ..., judged: _Optional[bool] = ...) -> None: ...
+
+class Meal(_message.Message):
+    __slots__ = ("start_s", "features", "abnormal")
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    ABNORMAL_FIELD_NUMBER: _ClassVar[int]
+    start_s: float
+    features: _containers.RepeatedScalarFieldContainer[float]
+    abnormal: bool
+    def __init__(self, start_s: _Optional[float] = ..., features: _Optional[_Iterable[float]] = ..., abnormal: _Optional[bool] = ...) -> None: ...
 
 class HeatMap(_message.Message):
     __slots__ = ("columns", "animal_s")

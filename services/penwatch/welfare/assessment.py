@@ -7,23 +7,31 @@ from statistics import fmean
 import numpy as np
 
 from penwatch.storage.rows import HEAT_GRID, Minutes, by_activity
-from penwatch.v1.common_pb2 import FEEDING_AD_LIB, FEEDING_TIMED, Episode, Pen
+from penwatch.v1.common_pb2 import Disturbance, Episode, Pen
 from penwatch.v1.welfare_pb2 import HeatMap, Report, Span
 from penwatch.welfare import score
-from penwatch.welfare.animals import Roster, budget, describe_animals, judge_animals
+from penwatch.welfare.advice import advise
+from penwatch.welfare.animals import budget, describe_animals
+from penwatch.welfare.bouts import spans
+from penwatch.welfare.downed import find_downed
 from penwatch.welfare.feedings import find_feedings
+from penwatch.welfare.roster import Roster
 from penwatch.welfare.timeline import timelines
 from penwatch.welfare.tree import Tree
+from penwatch.welfare.verdicts import judge_animals
+
+DISTURBANCE_BREAK_S = 10
 
 
 def assess(
     minutes: Minutes,
     episodes: Sequence[tuple[str, Episode]],
     pen: Pen,
-    start_s: float,
-    end_s: float,
+    span_s: tuple[float, float],
     tree: Tree,
+    day_time_s: float | None,
 ) -> Report:
+    start_s, end_s = span_s
     roster = Roster.of(minutes.animals)
     spent_s = by_activity(minutes.animals, "s").sum(0)
     observed_s = minutes.pen["observed_s"].sum()
@@ -42,31 +50,25 @@ def assess(
         visibility=_share(spent_s.sum(), head_count * observed_s),
         budget=budget(spent_s),
         lying_together=_share(minutes.pen["lying_together_s"].sum(), observed_s),
-        animals=describe_animals(minutes.animals, roster, episodes),
+        animals=describe_animals(minutes.animals, roster, episodes, metres=pen.HasField("floor")),
+        disturbances=_disturbances(minutes),
         episodes=[episode for _, episode in episodes],
         heat_map=HeatMap(columns=HEAT_GRID[1], animal_s=minutes.heat.ravel().tolist()),
         timeline=timeline,
     )
     report.no_score_reason = score.why_not_judgeable(report, minutes)
     for animal, strip in zip(report.animals, strips, strict=True):
-        animal.timeline = strip
-        animal.reason = (
-            "not enough data" if report.no_score_reason else "no feeding at a set time was seen"
-        )
+        animal.timeline, animal.reason = strip, "not enough data"
     if report.no_score_reason:
         return report
 
-    feedings = (
-        []
-        if pen.feeding == FEEDING_AD_LIB
-        else find_feedings(minutes, timed=pen.feeding == FEEDING_TIMED)
-    )
+    feedings = find_feedings(minutes, pen, day_time_s)
     report.feedings.extend(
         Span(start_s=60 * f.start, end_s=min(60 * f.stop, end_s)) for f in feedings
     )
-    if feedings:
-        judge_animals(report.animals, minutes, roster, feedings, tree)
-    parts = score.score_parts(minutes, feedings, report.animals, len(episodes))
+    report.downed.extend(find_downed(minutes, feedings, head_count))
+    judge_animals(report, minutes, roster, feedings, tree)
+    parts = score.score_parts(minutes, pen, feedings, report.animals, len(episodes))
     points = [part.score for part in parts if part.HasField("score")]
     if len(points) >= score.FEWEST_PARTS:
         report.parts.extend(parts)
@@ -75,7 +77,16 @@ def assess(
         report.no_score_reason = (
             f"a score needs a feeding, or {score.LEAST_RESTING_S // 60} minutes of usable video"
         )
+    report.advice.extend(advise(report, minutes, feedings))
     return report
+
+
+def _disturbances(minutes: Minutes) -> list[Disturbance]:
+    found = spans(minutes.disturbed, "bits", minutes.disturbed["cause"], DISTURBANCE_BREAK_S, 1)
+    return [
+        Disturbance(start_s=start_s, end_s=end_s, cause=cause)
+        for cause, start_s, end_s in found[found[:, 1].argsort(kind="stable")].tolist()
+    ]
 
 
 def _share(part: float, whole: float) -> float:

@@ -4,14 +4,23 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from penwatch.activity import LYING, STATES, main_states
 from penwatch.boxes import body_lengths, centres
 from penwatch.frames import Frame
-from penwatch.storage.rows import ANIMAL_MINUTE, HEAT_GRID, PEN_MINUTE, Minutes
-from penwatch.v1.common_pb2 import Run
+from penwatch.storage.rows import (
+    ANIMAL_MINUTE,
+    BOX_SUMS,
+    DISTURBED_MINUTE,
+    HEAT_GRID,
+    PEN_MINUTE,
+    Minutes,
+)
+from penwatch.v1.common_pb2 import Disturbance, Run
 
 TOGETHER_SHARE = 0.75
 
@@ -32,6 +41,14 @@ def pieces_by_minute(frames: Iterable[Frame]) -> dict[int, list[Piece]]:
             duration_s = min(frame.end_s, second + 1) - max(frame.start_s, second)
             minutes[second // 60].append(Piece(frame, second % 60, duration_s))
     return minutes
+
+
+def disturbed_minutes(disturbances: Iterable[Disturbance]) -> NDArray[Any]:
+    bits: dict[tuple[int, int], int] = defaultdict(int)
+    for each in disturbances:
+        for second in range(each.start_s, each.end_s):
+            bits[second // 60, each.cause] |= 1 << second % 60
+    return np.array([(*key, value) for key, value in bits.items()], DISTURBED_MINUTE)
 
 
 def tally(run: Run, minute: int, pieces: Sequence[Piece]) -> Minutes:
@@ -72,6 +89,10 @@ def tally(run: Run, minute: int, pieces: Sequence[Piece]) -> Minutes:
     moved_px = np.concatenate([frame.moved_px for frame in frames]) * shares[piece]
     animals["distance_px"] = np.bincount(animal, moved_px, len(ids))
     animals["distance_body_lengths"] = np.bincount(animal, moved_px / body_lengths(boxes), len(ids))
+    moved_m = np.concatenate([frame.moved_m for frame in frames]) * shares[piece]
+    animals["distance_m"] = np.bincount(animal, moved_m, len(ids))
+    for name, side in zip(BOX_SUMS, boxes.T, strict=True):
+        animals[name] = np.bincount(animal, side * weights_s, len(ids))
     doubts = -np.log(np.concatenate([frame.identity_confidences for frame in frames]).clip(1e-6))
     animals["identity_doubt"] = np.bincount(animal, doubts * shares[piece], len(ids))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from penwatch.activity import STATES
 from penwatch.storage.rows import Minutes, by_activity
 from penwatch.v1.welfare_pb2 import Timeline
-from penwatch.welfare.animals import Roster
+from penwatch.welfare.roster import Roster
 
 MOST_STEPS = 300
 LETTERS = np.frombuffer(b"SLEU.", np.uint8)

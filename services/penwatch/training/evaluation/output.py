@@ -1,7 +1,7 @@
 """An evaluation as a table, a JSON file and a page with its curves."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +27,6 @@ def table(evaluation: Evaluation) -> list[list[str]]:
     if len(rows) > 2 and (mean := evaluation.mean()):
         rows.append(["mean", "", "", "", *(f"{100 * mean[key]:.1f}" for key in MEASURES)])
     return rows
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )
 
 
 def write_evaluation(evaluation: Evaluation, model: str, notes: Iterable[str], out: Path) -> None:

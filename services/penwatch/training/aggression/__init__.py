@@ -1,0 +1,1 @@
+"""Training the aggression LSTM, on labelled recordings or on simulated pens."""

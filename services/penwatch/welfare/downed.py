@@ -1,0 +1,90 @@
+"""Finding an animal that stays down while the others rise. It goes by place, and not by id."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from penwatch.boxes import Floats, overlap
+from penwatch.clock import clock
+from penwatch.storage.rows import BOX_SUMS, Minutes, by_activity
+from penwatch.v1.welfare_pb2 import Downed
+from penwatch.welfare.feedings import judged_part
+
+STILL_BODY_LENGTHS, LEAST_SEEN_S = 0.6, 15
+SAME_PLACE_IOU, LONGEST_HIDDEN_MINUTES = 0.55, 3
+FEEDING_MINUTES, MATES_UP = 5, 0.7
+LONG_MINUTES, RISES_FOR_EACH_MATE, SHORTEST_REST_MINUTES = 120, 2, 3
+
+
+@dataclass
+class _Stay:
+    box: Floats
+    rows: list[int] = field(default_factory=list)
+
+
+def find_downed(minutes: Minutes, feedings: Sequence[range], head_count: int) -> list[Downed]:
+    rows, found = minutes.animals, []
+    stays = [stay for stay in _stays(minutes) if len(stay.rows) >= SHORTEST_REST_MINUTES]
+    rises = np.sort([rows["minute"][stay.rows[-1]] for stay in stays])
+    for stay in (stay for stay in stays if len(stay.rows) >= FEEDING_MINUTES):
+        own = rows[stay.rows]
+        first, last = own["minute"][[0, -1]].tolist()
+        rose = int(np.diff(rises.searchsorted([first, last])).item())
+        if len(own) >= LONG_MINUTES and rose >= RISES_FOR_EACH_MATE * (head_count - 1):
+            meanwhile = f"pen-mates got up {rose} times"
+        elif (up := _mates_up(minutes, stay, feedings)) >= MATES_UP:
+            meanwhile = f"pen-mates were on their feet for {up:.0%} of a feeding"
+        else:
+            continue
+        (run, track), _ = Counter(own[["run_id", "track_id"]].tolist()).most_common(1)[0]
+        found.append(
+            Downed(
+                start_s=60 * first,
+                end_s=60 * last + 60,
+                box=stay.box.tolist(),
+                reason=f"stayed down in one place for {clock(60 * (last + 1 - first))}, while {meanwhile}",
+                run_id=run,
+                track_id=track,
+            )
+        )
+    return found
+
+
+def _stays(minutes: Minutes) -> list[_Stay]:
+    """Still boxes, chained from minute to minute. One ends when its track is seen to walk off."""
+    rows, seen_s = minutes.animals, by_activity(minutes.animals, "s").sum(1)
+    boxes = np.stack([rows[name] for name in BOX_SUMS], axis=1) / np.maximum(seen_s, 1e-9)[:, None]
+    walking = rows["distance_body_lengths"] > STILL_BODY_LENGTHS
+    still = ~walking & (seen_s >= LEAST_SEEN_S) & (rows["eating_s"] < seen_s / 4)
+    times, tracks = rows["minute"].tolist(), rows["track_id"].tolist()
+    stays, going_on = list[_Stay](), list[_Stay]()
+    for here in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(times)) + 1):
+        now, resting = times[here[0]], here[still[here]]
+        going_on = [s for s in going_on if now - times[s.rows[-1]] <= LONGEST_HIDDEN_MINUTES + 1]
+        fits = overlap(boxes[resting], np.array([[0, 0, 0, 0], *(stay.box for stay in going_on)]))
+        fits[:, 0] = SAME_PLACE_IOU
+        for row, best in zip(resting.tolist(), fits.argmax(1).tolist(), strict=True):
+            if not best:
+                stays.append(_Stay(boxes[row], [row]))
+                going_on.append(stays[-1])
+            elif times[(stay := going_on[best - 1]).rows[-1]] < now:
+                stay.rows.append(row)
+        gone = set(rows["track_id"][here[walking[here]]].tolist())
+        going_on = [
+            s for s in going_on if times[s.rows[-1]] == now or tracks[s.rows[-1]] not in gone
+        ]
+    return stays
+
+
+def _mates_up(minutes: Minutes, stay: _Stay, feedings: Sequence[range]) -> float:
+    """The others' time on their feet, in the busiest feeding that this animal lay through."""
+    own, most = minutes.animals[stay.rows], 0.0
+    for feeding in feedings:
+        mine, everyone = (rows[judged_part(rows, feeding)] for rows in (own, minutes.animals))
+        mine_s, all_s = (by_activity(rows, "s").sum() for rows in (mine, everyone))
+        if len(mine) >= FEEDING_MINUTES and mine["lying_s"].sum() > mine_s / 3:
+            lying_s = everyone["lying_s"].sum() - mine["lying_s"].sum()
+            most = max(most, 1 - lying_s / max(all_s - mine_s, 1e-9))
+    return most

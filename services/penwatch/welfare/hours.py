@@ -1,0 +1,101 @@
+"""Comparing each animal with its pen-mates over its last few hours, which needs no feeding."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from penwatch.activity import EATING, LYING
+from penwatch.storage.rows import Minutes
+from penwatch.welfare.meals import FEWEST_ANIMALS, WALKED
+from penwatch.welfare.roster import Roster, measures, totals
+
+BLOCK_MINUTES, FEWEST_BLOCKS, MOST_BLOCKS = 20, 3, 18
+LEAST_SEEN_S = 0.5 * 60 * BLOCK_MINUTES
+COMPARED = [EATING, LYING, WALKED]
+# On a square-root scale: how far healthy animals differ for good, as a share of the usual value.
+TEMPERAMENT = np.array([0.05, 0.02, 0.05])
+# A difference counts from this many standard errors, and only if it is also this large a share.
+LEAST_ERRORS, LEAST_CHANGE = 3.0, np.array([0.4, 0.15, 0.4])
+
+
+@dataclass(frozen=True)
+class Hours:
+    """Eating, lying and walking: one animal's, its mates', and the standard errors between."""
+
+    stretch: int
+    seen_s: float
+    own: NDArray[np.float64]
+    mates: NDArray[np.float64]
+    errors: NDArray[np.float64]
+
+    @property
+    def odd(self) -> NDArray[np.bool_]:
+        return (np.abs(self.errors) >= LEAST_ERRORS) & (
+            np.abs(self.own - self.mates) >= LEAST_CHANGE * self.mates
+        )
+
+    def reason(self) -> str:
+        (ate, lay, walked), (mates_ate, mates_lay, mates_walked) = self.own, self.mates
+        parts = [
+            f"ate {ate:.0%} of the time; pen-mates {mates_ate:.0%}",
+            f"lay {lay:.0%} of the time; pen-mates {mates_lay:.0%}",
+            f"walked {60 * walked:.0f} body lengths an hour; pen-mates {60 * mates_walked:.0f}",
+        ]
+        first, *others = [part for part, odd in zip(parts, self.odd, strict=True) if odd] or parts[
+            :1
+        ]
+        return ". ".join(
+            [f"over {self.seen_s / 3600:.1f} hours {first}", *map(str.capitalize, others)]
+        )
+
+
+def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
+    """One for each stretch that lasted long enough.
+
+    Chance is measured in the pen itself: by how much its animals vary from one block of time to
+    the next, once what the whole pen did in that block is taken out.
+    """
+    rows, values = minutes.animals, measures(minutes.animals)
+    block = rows["minute"] // BLOCK_MINUTES
+    cells, cell = np.unique(np.c_[roster.stretch_of_row, block], axis=0, return_inverse=True)
+    sums = totals(cell, values, len(cells))
+    seen_s = sums[:, :WALKED].sum(1)
+    blocks, block_of = np.unique(cells[:, 1], return_inverse=True)
+    pen_s, pen = (
+        np.bincount(block_of, seen_s)[block_of],
+        totals(block_of, sums, len(blocks))[block_of],
+    )
+    kept = (seen_s >= LEAST_SEEN_S) & (pen_s - seen_s >= (FEWEST_ANIMALS - 1.5) * seen_s)
+    if not kept.any():
+        return
+    stretches, seen_s = cells[kept, 0], seen_s[kept]
+    own = sums[kept][:, COMPARED] / seen_s[:, None]
+    others = (pen - sums)[kept][:, COMPARED] / (pen_s[kept] - seen_s)[:, None]
+    groups = [
+        at
+        for at in np.split(np.arange(len(own)), np.flatnonzero(np.diff(stretches)) + 1)
+        if len(at) >= FEWEST_BLOCKS
+    ]
+    if len({*roster.track_of_stretch[[stretches[at[0]] for at in groups]]}) < FEWEST_ANIMALS:
+        return
+    variance = np.average(
+        [np.var((own - others)[at], axis=0, ddof=1) for at in groups],
+        0,
+        [len(at) - 1 for at in groups],
+    )
+    groups = [at[-MOST_BLOCKS:] for at in groups]
+    mine, theirs = (
+        np.array([np.average(a[at], 0, seen_s[at]) for at in groups]) for a in (own, others)
+    )
+    # An ill mate drags the mean, so it is moved to where the median animal stands.
+    standing = (mine + 1e-3) / (theirs + 1e-3)
+    for n, at in enumerate(groups):
+        rest = np.delete(standing, n, axis=0)
+        mates = theirs[n] * np.median(rest, axis=0) / rest.mean(0)
+        chance = variance / len(at) / (4 * mates + 1e-3) * (1 + 1 / len(rest))
+        errors = (np.sqrt(mine[n]) - np.sqrt(mates)) / np.sqrt(
+            chance + TEMPERAMENT**2 * mates + 1e-4
+        )
+        yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, errors)

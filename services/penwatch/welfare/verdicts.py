@@ -1,0 +1,74 @@
+"""Each track's verdict and its reason."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from penwatch.clock import clock
+from penwatch.storage.rows import Minutes
+from penwatch.v1.welfare_pb2 import VERDICT_ABNORMAL, VERDICT_NORMAL, Report
+from penwatch.welfare.hours import BLOCK_MINUTES, FEWEST_BLOCKS, last_hours
+from penwatch.welfare.meals import FEWEST_ANIMALS, Meal, meals_at
+from penwatch.welfare.roster import Roster
+from penwatch.welfare.tree import Tree, is_abnormal
+
+# An animal that fell ill today is not excused by last week.
+RECENT_MEALS = 4
+Finding = tuple[bool, str]
+
+
+def judge_animals(
+    report: Report,
+    minutes: Minutes,
+    roster: Roster,
+    feedings: Sequence[range],
+    tree: Tree,
+) -> None:
+    """A track's verdict is that of its latest stretch that could be judged, and of no other."""
+    animals = report.animals
+    meals: dict[int, list[tuple[Meal, bool]]] = defaultdict(list)
+    for feeding in feedings:
+        for meal in meals_at(minutes, roster, feeding):
+            abnormal = is_abnormal(tree, meal.features)
+            meals[meal.stretch].append((meal, abnormal))
+            animals[roster.track_of_stretch[meal.stretch]].meals.add(
+                start_s=meal.start_s, features=meal.features, abnormal=abnormal
+            )
+    findings = defaultdict(
+        list, {s: [_of_meals(each[-RECENT_MEALS:])] for s, each in meals.items()}
+    )
+    for hours in last_hours(minutes, roster):
+        findings[hours.stretch].append((bool(hours.odd.any()), hours.reason()))
+
+    latest = {roster.track_of_stretch[stretch]: stretch for stretch in sorted(findings)}
+    for track, animal in enumerate(animals):
+        if track not in latest:
+            animal.reason = _why_not(feedings, bool(meals))
+            continue
+        abnormal, animal.reason = max(findings[latest[track]], key=lambda finding: finding[0])
+        animal.verdict = VERDICT_ABNORMAL if abnormal else VERDICT_NORMAL
+        earlier = np.count_nonzero(roster.track_of_stretch[: latest[track]] == track)
+        judged, *later = animal.stretches[int(earlier) :]
+        judged.judged = True
+        if later:
+            since = clock(later[0].start_s - report.start_s)
+            animal.reason += f" (from {since} this number may be another animal)"
+    for place in report.downed:
+        animal = animals[roster.keys.index((place.run_id, place.track_id))]
+        animal.verdict, animal.reason = VERDICT_ABNORMAL, place.reason
+
+
+def _of_meals(meals: Sequence[tuple[Meal, bool]]) -> Finding:
+    abnormal = 2 * sum(flag for _, flag in meals) >= len(meals)
+    alike = [meal for meal, flag in meals if flag == abnormal]
+    tally = f" (like this in {len(alike)} of {len(meals)} feedings)"
+    return abnormal, alike[-1].reason(abnormal) + tally * (len(meals) > 1)
+
+
+def _why_not(feedings: Sequence[range], any_meals: bool) -> str:
+    if any_meals:
+        return "not followed for long enough during a feeding"
+    if feedings:
+        return f"fewer than {FEWEST_ANIMALS} animals were seen to eat through a feeding"
+    return f"with no feeding at a set time, it must be followed for {FEWEST_BLOCKS * BLOCK_MINUTES} minutes"
