@@ -45,7 +45,7 @@ class Zones:
         self._sums = {kind: cv2.integral(mask) for kind, mask in masks.items()}
 
     def applied(self, frame: Frame) -> Frame:
-        """With a feeder, an animal on its feet is eating when its box touches one, and only then."""
+        """With a feeder, an upright animal is eating when its box touches one, and only then."""
         kept = ~self._touch(ZONE_KIND_IGNORE, np.tile(centres(frame.boxes), 2))
         boxes, activities = frame.boxes[kept], frame.activities[kept]
         feeding = self._touch(ZONE_KIND_FEEDER, boxes)

@@ -46,6 +46,30 @@ def test_hindsight_steadies_a_resting_box_and_keeps_up_with_a_dash(seed, fps):
     assert np.abs(errors).max() < 25
 
 
+@given(st.integers(0, 999))
+def test_hindsight_undoes_a_swap_where_one_steps_over_another(seed):
+    frames = np.arange(150)
+    resting = np.tile([300.0, 0, 400, 40], (150, 1))
+    walking = resting + 2 * (frames[:, None] - 75) * np.array([1, 0, 1, 0])
+    noise = np.random.default_rng(seed).normal(0, 2, (300, 4))
+    swapped = np.r_[1 + (frames > 75), 2 - (frames > 75)]
+    rows = np.c_[np.tile(frames, 2), swapped, np.r_[resting, walking] + noise, np.ones(300)]
+    mended = finished(rows, 5)
+    assert np.abs(mended[mended[:, mot.ID] == 1, mot.BOX] - resting).max() < 15
+
+
+def test_tracks_are_scored_by_how_long_they_keep_an_identity(tmp_path):
+    def rows(ids):
+        return "".join(f"{n},{track},0,0,50,50,1,1,1\n" for n, track in enumerate(ids, 1))
+
+    (tmp_path / "gt").mkdir()
+    (tmp_path / "gt" / "gt.txt").write_text(rows([1] * 8))
+    (tmp_path / "found.txt").write_text(rows([5] * 4 + [6] * 4))
+    # Every box is found, and half of them are associated: HOTA is the root of a half.
+    result = penwatch("evaluate", "tracks", tmp_path, tmp_path / "found.txt")
+    assert result.stdout == "IDF1 50.0, HOTA 70.7, 2 ids\n"
+
+
 def test_a_long_gap_to_another_place_is_not_bridged():
     rows = np.array([[1, 1, 0, 0, 100, 40, 1], [50, 1, 500, 0, 600, 40, 1]], float)
     assert finished(rows, 5).tolist() == rows.tolist()

@@ -84,6 +84,27 @@ def test_one_more_in_a_long_watched_pen_must_be_as_plain_to_see_as_the_rest(firs
     assert ids_of(track_all(frames, Settings.load())) == ids
 
 
+def test_an_animal_that_was_taken_out_does_not_claim_one_that_hid():
+    def places(t):
+        hider = [(300, 300)] * int(t < 200) + [(460, 300)] * int(t > 203)
+        return [(100, 100), *hider] + [(560, 320)] * int(t < 20)
+
+    assert follow(places, 210, head_count=3, fps=2)[-1].track_ids.tolist() == [1, 2]
+
+
+def test_one_that_is_added_after_another_was_taken_out_does_not_surely_inherit_its_past():
+    frames = follow(
+        lambda t: [(100, 100)] + [(300, 300)] * int(t < 60) + [(600, 100)] * int(t > 300), 310, 2, 2
+    )
+    assert min(frame.identity_confidences.min() for frame in frames) < 0.5
+    assert min(frame.identity_confidences[0] for frame in frames) == 1
+
+
+def test_an_animal_added_to_a_full_pen_gets_an_id_of_its_own():
+    frames = follow(lambda t: [(100, 100), (300, 300)] + [(600, 100)] * int(t > 100), 110, 2, 2)
+    assert frames[-1].track_ids.tolist() == [1, 2, 3]
+
+
 def passing_through(time_s):
     """Two walk out to the right, and later one walks in from the left."""
     walkers = [(300 + 80 * time_s, 100), (250 + 80 * time_s, 300), (80 * (time_s - 20), 200)]

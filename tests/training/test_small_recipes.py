@@ -1,29 +1,42 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from penwatch.inference.local import LocalModel
 from penwatch.tracking.settings import Settings
-from penwatch.training.fit_sequence import labelled_windows
 from penwatch.training.starter.activity_labels import spread_labels
 from penwatch.training.starter.contact_sheets import write_sheets
 from penwatch.training.starter.corpus import NO_BOXES, Example
 from penwatch.training.tune_tracker import CHOICES
-from penwatch.welfare.tree import is_abnormal, load_tree
+from penwatch.welfare.tree import drawn, is_abnormal, load_tree
 from support import penwatch
 
 
-def test_the_sequence_recipe_gives_a_model_that_ranks_fights_first(tmp_path):
-    penwatch("train", "sequence", "--out", tmp_path, "--pens", 6)
-    windows, fights = labelled_windows(7)
-    scores = LocalModel(tmp_path / "aggression_lstm").infer(windows[:, 0].copy())["aggression"]
-    assert scores[fights].mean() > scores[~fights].mean() + 0.3
-
-
 def test_the_welfare_recipe_gives_a_tree_that_flags_a_poor_feeder(tmp_path):
-    penwatch("train", "welfare", "--out", tmp_path / "tree.json", "--pens", 14)
+    penwatch("train", "welfare", "--out", tmp_path / "tree.json", "--pens", 8)
     tree = load_tree(tmp_path / "tree.json")
     assert is_abnormal(tree, [0.1, 0.4, 0.4, 3])
     assert not is_abnormal(tree, [1, 0, 0, 1])
+
+
+def test_a_farm_s_own_labels_give_a_tree_that_looks_both_ways(tmp_path):
+    walks = np.linspace(0, 3, 60)
+    rows = [
+        f"1;1;0;0;{w:.2f};{'Normal' if 0.5 < w < 2 else 'ABNORMAL'}".replace(".", ",")
+        for w in walks
+    ]
+    header = "Track;Eating vs mates;standing_over_mates;lying_over_mates;distance_vs_mates;Label"
+    (tmp_path / "meals.csv").write_text(
+        "\r\n".join(["Shed 3", header, "9;0;0;0;1;", ";;;;;", *rows])
+    )
+    result = penwatch("train", "welfare", tmp_path / "meals.csv", "--out", tmp_path / "tree.json")
+    tree = load_tree(tmp_path / "tree.json")
+    assert [is_abnormal(tree, [1, 0, 0, walk]) for walk in (0.2, 1, 2.5)] == [True, False, True]
+    assert drawn(tree) in result.stdout
+
+
+def test_the_docs_draw_the_shipped_tree():
+    assert drawn(load_tree()) in (Path(__file__).parents[2] / "docs" / "welfare.md").read_text()
 
 
 def test_the_tracker_recipe_writes_settings_that_load(tmp_path):

@@ -20,7 +20,7 @@ from penwatch.errors import PenwatchError
 from penwatch.storage.database import open_database
 from penwatch.storage.store import Store
 from penwatch.storage.tables import metadata
-from penwatch.v1.common_pb2 import Episode, Run
+from penwatch.v1.common_pb2 import Disturbance, Episode, Run
 from penwatch.v1.welfare_pb2 import GetReportRequest, RecordRequest
 from penwatch.welfare.service import WelfareService
 from support import frame_of
@@ -86,6 +86,13 @@ def test_an_episode_only_grows_and_is_there_after_a_restart(tmp_path):
         assert list(report(WelfareService(store)).episodes) == [episode(9)]
 
 
+def test_disturbed_seconds_join_up_and_count_once(welfare):
+    for seconds in ([58, 59], [59, 60, 63], [200]):
+        each = [Disturbance(start_s=s, end_s=s + 1, cause="CAUSE_FLOCK_RUNNING") for s in seconds]
+        welfare.record(RecordRequest(run=request([]).run, disturbances=each))
+    assert [(d.start_s, d.end_s) for d in report(welfare).disturbances] == [(58, 64), (200, 201)]
+
+
 def test_a_refused_request_stores_nothing(welfare):
     with pytest.raises(PenwatchError, match="box of four"):
         welfare.record(request(range(10), episodes=[Episode(id="a")]))
@@ -97,7 +104,8 @@ def test_the_migrations_build_the_schema_that_the_code_uses(tmp_path):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_a_database_of_revision_0001_opens_whole(tmp_path):
+@pytest.mark.parametrize("revision", ["0001", "0002"])
+def test_a_released_database_opens_whole(tmp_path, revision):
     config, engine = Config(), create_engine(f"sqlite:///{tmp_path / 'penwatch.db'}")
     config.set_main_option("script_location", "penwatch.storage:migrations")
     with engine.begin() as connection:
@@ -110,12 +118,19 @@ def test_a_database_of_revision_0001_opens_whole(tmp_path):
         connection.exec_driver_sql(
             "INSERT INTO animal_minutes VALUES ('camera', 'run', 0, 1, 0, 3, 0, 0, 2, 0, 4, 0.04)"
         )
+        connection.exec_driver_sql(
+            "INSERT INTO episodes (camera_id, run_id, id, track_a, track_b, start_s, end_s, peak_s,"
+            " confidence, x_min, y_min, x_max, y_max, seen_in_picture)"
+            " VALUES ('camera', 'run', 'a', 1, 2, 0, 2, 1, 0.5, 0, 0, 9, 9, 1)"
+        )
+        command.upgrade(config, revision)
     engine.dispose()
     with Store(tmp_path) as store:
         welfare = WelfareService(store)
         assert welfare.record(request([1, 2])).repeated_seconds == 1
         (animal,) = report(welfare).animals
     assert (animal.budget.lying_s, animal.budget.unknown_s, animal.distance_px) == (3, 0, 6)
+    assert (animal.fights, animal.fights_given, animal.fights_received) == (1, 0, 0)
 
 
 def test_a_database_from_a_newer_release_is_refused(tmp_path):

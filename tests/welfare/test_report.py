@@ -12,7 +12,7 @@ from penwatch.v1.welfare_pb2 import (
 from support import frame_of
 
 RUN = Run(id="run", camera_id="camera", width=640, height=480)
-FIGHT = Episode(id="a", start_s=30, end_s=38, track_a=1, track_b=2, box=[0, 0, 9, 9])
+FIGHT = Episode(id="a", start_s=30, end_s=38, track_a=1, track_b=2, initiator=2, box=[0, 0, 9, 9])
 
 
 def report_on(welfare, activities_at, seconds, pen=None, episodes=(), **more):
@@ -41,7 +41,8 @@ def test_the_animal_that_stays_away_from_a_feeding_is_flagged_with_its_reason(we
     assert [animal.verdict for animal in report.animals] == [VERDICT_NORMAL] * 4 + [
         VERDICT_ABNORMAL
     ]
-    assert report.animals[4].reason.startswith("ate 0% of the feeding; pen-mates 100%")
+    reason = "stayed down" if instead == LYING else "ate 0% of the feeding; pen-mates 100%. Stood"
+    assert report.animals[4].reason.startswith(reason)
     assert [(span.start_s, span.end_s) for span in report.feedings] == [(120, 420)]
 
 
@@ -67,6 +68,10 @@ def test_a_feeding_from_before_a_doubtful_swap_is_not_held_against_a_track(
         [1, 1, 1, 1, confidence]
     )
     assert report.animals[4].verdict == verdict
+    stretches = [(s.start_s, s.budget.lying_s, s.judged) for s in report.animals[4].stretches]
+    assert stretches == (
+        [(0, 240, True)] if confidence > 0.5 else [(0, 240, False), (480, 0, True)]
+    )
 
 
 def test_the_score_is_the_mean_of_the_parts_that_could_be_assessed(welfare):
@@ -76,6 +81,7 @@ def test_the_score_is_the_mean_of_the_parts_that_could_be_assessed(welfare):
     assert parts == {"feeding": 100, "aggression": 83, "flagged animals": 33}
     assert report.score == 72
     assert [animal.fights for animal in report.animals] == [1, 1, 0, 0, 0]
+    assert [(a.fights_given, a.fights_received) for a in report.animals[:2]] == [(0, 1), (1, 0)]
 
 
 def test_a_pen_at_rest_is_scored_but_its_animals_are_not_called_normal(welfare):

@@ -116,7 +116,10 @@ def _parse_start(text: str) -> datetime:
 
 
 def _trend_line(trend: dict[str, int]) -> str:
-    return f"The last day scored {trend['score']}, and the same hours of earlier days {trend['usual']}."
+    return (
+        f"The last day scored {trend['score']}, and the same hours of"
+        f" earlier days {trend['usual']}."
+    )
 
 
 def _closing_lines(summary: dict[str, Any], elapsed_s: float) -> list[str]:

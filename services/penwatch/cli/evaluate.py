@@ -54,7 +54,7 @@ def tracks(
 @app.command()
 def identity(
     hours: Annotated[float, typer.Option(min=0.01, max=24)] = 24,
-    pens: Pens = 20,
+    pens: Annotated[int, typer.Option(min=0, max=100, help="How many filmed pens.")] = 20,
     seed: Seed = FIRST_SEED,
 ) -> None:
     """Follow 25 simulated animals for hours, and filmed pens for minutes."""

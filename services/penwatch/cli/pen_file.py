@@ -78,12 +78,15 @@ def read_pen(path: Path) -> Pen:
             for kind, outlines in given.zones.items()
             for corners in outlines
         ],
-        tree=given.tree and json.dumps(load_tree(path.parent / given.tree)),
+        tree=json.dumps(load_tree(path.parent / given.tree)) if given.tree else "",
     )
     try:
         check_zones(pen.zones)
         if floor := given.floor:
-            points = {"picture": sum(floor.picture, ()), "metres": sum(floor.metres, ())}
+            points: dict[str, Any] = {
+                "picture": sum(floor.picture, ()),
+                "metres": sum(floor.metres, ()),
+            }
             pen.floor.CopyFrom(Floor(**floor.model_dump() | points))
             check_floor(pen.floor)
     except PenwatchError as error:

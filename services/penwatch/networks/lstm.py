@@ -34,7 +34,7 @@ class PairLstm(nn.Module):
 
 
 class PenLstm(nn.Module):
-    """The aggression paper's: every animal's coordinates in each frame of a second, to one logit."""
+    """The aggression paper's: all coordinates in each frame of a second, to one logit."""
 
     def __init__(self, coordinates: int) -> None:
         super().__init__()

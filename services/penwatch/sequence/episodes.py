@@ -14,7 +14,9 @@ LONGEST_PAUSE_S = 3
 AGREEING_IOU = 0.4
 SAME_PLACE_IOU = 0.4
 # Scores must add up to this for an episode. A second in which the picture agrees adds more.
-LEAST_EVIDENCE, PICTURE_EVIDENCE = 3.0, 0.5
+LEAST_EVIDENCE, PICTURE_EVIDENCE = 2.5, 0.5
+# A second counts from this share of the model's threshold, as one alone makes no episode.
+COUNTING_SHARE = 0.6
 # The picture agreeing multiplies the odds of a fight by this, and its silence divides them.
 PICTURE_ODDS = 2
 MOST_SUSPECTS = 16
@@ -33,7 +35,9 @@ def extend(
     a fight may go on but none begins.
     """
     grown, busy, second = [], set[int](), moment.second
-    for index in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= min_score)]:
+    for index in np.argsort(-scores, kind="stable")[
+        : np.count_nonzero(scores >= COUNTING_SHARE * min_score)
+    ]:
         pair, box = windows.pairs[index].tolist(), windows.boxes[index : index + 1]
         bout = next((bout for bout in bouts if _belongs(bout.episode, pair, box)), None)
         if busy.intersection(pair) or (bout.episode.end_s > second if bout else moment.disturbance):

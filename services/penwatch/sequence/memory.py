@@ -24,7 +24,7 @@ class Memory:
             raise PenwatchError("the sequence state cannot be read; start a new run")
 
     def clues(self, second: int, pairs: NDArray[np.int64], scores: Floats) -> Floats:
-        """Add these scores, and return (pairs, WEIGHTS): their log odds, the recent means' logs and 1."""
+        """Add the scores. Returns (pairs, WEIGHTS): their log odds, recent means' logs, and 1."""
         keys, unknown = [*map(tuple, pairs.tolist())], (-np.inf, [0.0] * 2 * len(SPANS_S))
         last, sums = zip(*(self._pairs.pop(key, unknown) for key in keys), strict=True)
         ages_s = second - np.array(last)[:, None]

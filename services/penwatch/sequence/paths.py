@@ -76,7 +76,7 @@ def paths_around(frames: Sequence[Frame], second: int, grid: Grid) -> Paths | No
 
     def within(seconds: int) -> Sequence[Frame]:
         first, last = (
-            bisect_left(frames, time_s, key=lambda frame: frame.time_s)
+            bisect_left(frames, float(time_s), key=lambda frame: frame.time_s)
             for time_s in (second - seconds, second + 1 + seconds)
         )
         return frames[first:last]

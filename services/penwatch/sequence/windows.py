@@ -14,7 +14,7 @@ from penwatch.sequence.paths import NEAR_S, Paths
 
 # A model takes the first so many, so new ones go at the end.
 FEATURES = 23
-ADVANCE, OTHER_ADVANCE = 3, 9
+GAP, ADVANCE, SIDESTEP, SPEED, OTHER_ADVANCE, OTHER_SIDESTEP, OTHER_SPEED = 0, 3, 4, 5, 9, 10, 11
 CLOSE_BODY_LENGTHS = 2.8
 TOUCHING_BODY_LENGTHS = 1.6
 LEAST_TRAVEL_BODY_LENGTHS = 0.25
@@ -36,7 +36,7 @@ def windows_of(paths: Paths) -> Windows | None:
     now, near = grid.around(0), grid.around(NEAR_S)
     able = np.flatnonzero(~paths.lying & paths.seen.any(1))
     places = paths.places[:, near][:, :: grid.steps_per_s // 5]
-    middles, in_view = places.mean(1), paths.seen[:, near].any(1)
+    middles, in_view = places.mean(1), paths.seen[:, near].max(1)
     travel = np.abs(places - middles[:, None]).max(1)
 
     a, b = able[np.array(np.triu_indices(len(able), 1))]

@@ -20,7 +20,7 @@ SWAP_COST = 0.5
 def untangled(pair: Floats, jitter_px: Floats, fps: float) -> NDArray[np.bool_]:
     """For (frames, 2, 4) boxes, NaN where unseen: the frames in which the two should trade."""
     unit = np.nanmedian(body_lengths(pair))
-    pair, noise = pair / unit, max(np.mean(jitter_px / unit), 0.005) ** 2
+    pair, noise = pair / unit, max(float(np.mean(jitter_px / unit)), 0.005) ** 2
     start = pair[np.isfinite(pair[..., 0]).argmax(0), [0, 1]]
     belief = _Belief(start, noise, 1 / fps)
     costs, traded, trail = np.zeros(1), np.zeros(1, bool), []

@@ -18,7 +18,7 @@ CROSSING_IOU, CROSSING_CONTEXT_S = 0.6, 6
 
 
 def finished(rows: Floats, fps: float) -> Floats:
-    """Crossings are untangled, gaps get boxes that glide across with a score of 0, and every box is steadied."""
+    """Untangle crossings, bridge gaps with boxes of score 0, and steady every box."""
     if not len(rows):
         return rows
     rows = _relinked(rows, fps)

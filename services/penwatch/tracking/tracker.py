@@ -48,8 +48,8 @@ SURE_SCORE = 0.65
 NEWCOMER_SHARE, SURPLUS_S = 0.1, 6.0
 PLAIN_SHARE = 0.85
 # A pairing's likelihood falls with this power of its cost. One muddle spans several frames, so
-# only a share of each frame's doubt counts. All are calibrated on simulated pens.
-SURPRISE_POWER, LEAST_COST, AS_GOOD_AS_SURE, DOUBT_SHARE = 4.5, 0.1, 0.96, 0.6
+# only a share of a slight doubt counts. All are calibrated on simulated pens.
+SURPRISE_POWER, LEAST_COST, AS_GOOD_AS_SURE, DOUBT_SHARE = 4.5, 0.1, 0.96, 0.4
 
 
 @dataclass
@@ -78,7 +78,8 @@ class Tracker:
         rows, columns = match(costs, self.settings.most_cost)
         surprise = SURPRISE_POWER * np.log(costs + LEAST_COST)
         confidences = match_confidences(surprise, rows, columns, self.tracks["id"] > 0)
-        confidences = np.minimum(confidences / AS_GOOD_AS_SURE, 1) ** DOUBT_SHARE
+        confidences = np.minimum(confidences / AS_GOOD_AS_SURE, 1)
+        confidences **= np.minimum(DOUBT_SHARE + 1.5 * (1 - confidences), 1.1)
         self._follow(frame, rows, columns, elapsed_s)
         box_of = np.full(len(self.tracks), -1)
         box_of[rows] = columns

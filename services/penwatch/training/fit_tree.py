@@ -53,7 +53,8 @@ def grow_tree(meals: Floats, report: Callable[[str], None]) -> Tree:
     counts = np.bincount(abnormal, minlength=2)
     if counts.min() < FOLDS:
         raise PenwatchError(
-            f"a tree needs {FOLDS} rows of each label, and there are {counts[0]} normal and {counts[1]} abnormal"
+            f"a tree needs {FOLDS} rows of each label, and there are {counts[0]}"
+            f" normal and {counts[1]} abnormal"
         )
     grower = DecisionTreeClassifier(
         max_depth=3, min_samples_leaf=3, ccp_alpha=0.002, random_state=0

@@ -32,11 +32,11 @@ class Watched:
 
     def animal_of(self, track: int, stretch: Stretch) -> int:
         minutes = self.counts[round(stretch.start_s / 60) : round(stretch.end_s / 60)]
-        return int(sum(counts[track : track + 1].sum(0) for counts in minutes).argmax())  # type: ignore[union-attr]
+        return int(np.sum([counts[track : track + 1].sum(0) for counts in minutes], 0).argmax())
 
 
 def watched(scenario: Scenario, models: ModelSource, *, filmed: bool = True) -> Watched:
-    """A long pen is not filmed, and gets simulated detections. The services know only how it is fed."""
+    """A long pen gets simulated detections. The services know only how it is fed."""
     if filmed and scenario.seconds <= LONGEST_FILM_S:
         film = filming.film(scenario, models)
         life, detections = film.life, iter(film.detections)
@@ -54,7 +54,7 @@ def watched(scenario: Scenario, models: ModelSource, *, filmed: bool = True) -> 
 
 
 def illness_tally(pen: Watched) -> tuple[Counter[str], float, list[float]]:
-    """Counts, and the largest error in the pen's time budget and in each judged animal's, in points."""
+    """Counts, and the error in points of the pen's time budget and of each judged animal's."""
     life, report = pen.life, pen.report
     activities = life.activities(np.arange(life.scenario.seconds))
     down = {

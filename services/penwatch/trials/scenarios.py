@@ -14,7 +14,8 @@ from penwatch.simulator.scenario import Scenario
 
 FIRST_TRAINING_SEED, FIRST_TUNING_SEED, FIRST_EVALUATION_SEED = 1_000_000, 2_000_000, 3_100_000
 AD_LIB_HOURS = 6
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

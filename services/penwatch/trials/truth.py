@@ -44,7 +44,7 @@ def agreement(
 
 def idf1(frames: Sequence[Frame], truth: Floats) -> float:
     boxes = sum(len(frame.scores) for frame in frames) + np.count_nonzero(sizes(truth).min(-1))
-    return identity_f1(agreement(frames, truth).astype(float), boxes)
+    return identity_f1(agreement(frames, truth).astype(float), int(boxes))
 
 
 def identity_f1(agreed: Floats, boxes: float) -> float:

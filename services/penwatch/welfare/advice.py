@@ -26,15 +26,24 @@ def advise(report: Report, minutes: Minutes, feedings: Sequence[range]) -> Itera
     if (flagged := verdicts.count(VERDICT_ABNORMAL)) >= max(
         FEWEST_FLAGGED, MANY_FLAGGED * len(verdicts)
     ):
-        yield f"{flagged} of {len(verdicts)} animals are flagged: look for a shared cause, such as feed, water or infection."
+        yield (
+            f"{flagged} of {len(verdicts)} animals are flagged: look for a shared cause,"
+            " such as feed, water or infection."
+        )
     yield from _on_feeding(report, minutes, feedings)
     yield from _on_fights(report)
     if rest := resting(minutes, feedings, RESTING_NEEDS_S):
         lying, together = rest
         if lying < LITTLE_LYING:
-            yield f"They lay only {lying:.0%} of the time: check for wet bedding, heat, and too little lying space."
+            yield (
+                f"They lay only {lying:.0%} of the time: check for wet bedding,"
+                " heat, and too little lying space."
+            )
         elif together < SELDOM_TOGETHER:
-            yield f"They lay down together only {together:.0%} of the time: the density may be too high for all to lie at once."
+            yield (
+                f"They lay down together only {together:.0%} of the time: the density may"
+                " be too high for all to lie at once."
+            )
     runs = sum(each.cause == CAUSE_FLOCK_RUNNING for each in report.disturbances) - len(feedings)
     if runs >= max(FEWEST_RUNS, RUNS_AN_HOUR * report.observed_s / 3600):
         yield f"The whole flock ran {runs} times: check for dogs, people or noise."
@@ -65,8 +74,17 @@ def _on_fights(report: Report) -> Iterator[str]:
     )
     bully = max(report.animals, key=lambda animal: animal.fights_given)
     if bully.fights_given >= max(FEWEST_FIGHTS, count / 2):
-        yield f"Animal {bully.track_id} probably began {bully.fights_given} of {count} fights: consider moving it."
+        yield (
+            f"Animal {bully.track_id} probably began {bully.fights_given} of"
+            f" {count} fights: consider moving it."
+        )
     elif 2 * at_feed > count:
-        yield f"{at_feed} of {count} fights were at feeding time: there may be too little feeder space."
+        yield (
+            f"{at_feed} of {count} fights were at feeding time: there may"
+            " be too little feeder space."
+        )
     else:
-        yield f"{count - at_feed} of {count} fights were outside feedings: the density may be too high, or the group newly mixed."
+        yield (
+            f"{count - at_feed} of {count} fights were outside feedings: the density may be"
+            " too high, or the group newly mixed."
+        )

@@ -44,7 +44,10 @@ def find_downed(minutes: Minutes, feedings: Sequence[range], head_count: int) ->
                 start_s=60 * first,
                 end_s=60 * last + 60,
                 box=stay.box.tolist(),
-                reason=f"stayed down in one place for {clock(60 * (last + 1 - first))}, while {meanwhile}",
+                reason=(
+                    "stayed down in one place for"
+                    f" {clock(60 * (last + 1 - first))}, while {meanwhile}"
+                ),
                 run_id=run,
                 track_id=track,
             )
@@ -53,7 +56,7 @@ def find_downed(minutes: Minutes, feedings: Sequence[range], head_count: int) ->
 
 
 def _stays(minutes: Minutes) -> list[_Stay]:
-    """Still boxes, chained from minute to minute. One ends when its track is seen to walk off."""
+    """Still boxes, chained by minutes. One ends when its place is empty and its track walks."""
     rows, seen_s = minutes.animals, by_activity(minutes.animals, "s").sum(1)
     boxes = np.stack([rows[name] for name in BOX_SUMS], axis=1) / np.maximum(seen_s, 1e-9)[:, None]
     walking = rows["distance_body_lengths"] > STILL_BODY_LENGTHS
@@ -70,10 +73,12 @@ def _stays(minutes: Minutes) -> list[_Stay]:
                 stays.append(_Stay(boxes[row], [row]))
                 going_on.append(stays[-1])
             elif times[(stay := going_on[best - 1]).rows[-1]] < now:
+                # It may be nudged along by the others, or struggle.
                 stay.rows.append(row)
+                stay.box = (stay.box + boxes[row]) / 2
         gone = set(rows["track_id"][here[walking[here]]].tolist())
         going_on = [
-            s for s in going_on if times[s.rows[-1]] == now or tracks[s.rows[-1]] not in gone
+            s for s in going_on if times[s.rows[-1]] >= now - 1 or tracks[s.rows[-1]] not in gone
         ]
     return stays
 

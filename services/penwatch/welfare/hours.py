@@ -14,27 +14,28 @@ from penwatch.welfare.roster import Roster, measures, totals
 BLOCK_MINUTES, FEWEST_BLOCKS, MOST_BLOCKS = 20, 3, 18
 LEAST_SEEN_S = 0.5 * 60 * BLOCK_MINUTES
 COMPARED = [EATING, LYING, WALKED]
-# On a square-root scale: how far healthy animals differ for good, as a share of the usual value.
-TEMPERAMENT = np.array([0.05, 0.02, 0.05])
-# A difference counts from this many standard errors, and only if it is also this large a share.
-LEAST_ERRORS, LEAST_CHANGE = 3.0, np.array([0.4, 0.15, 0.4])
+# How far healthy animals differ from one another for good, as a share of the usual value.
+TEMPERAMENT = np.array([0.08, 0.02, 0.05])
+# An animal is odd from this chi-square, on three degrees of freedom, if some measure is also off by
+# this share of its mates'.
+LEAST_SURPRISE, LEAST_CHANGE = 11, np.array([0.3, 0.1, 0.3])
+FLOORS = np.array([0.005, 0.01, 0.05])
 
 
 @dataclass(frozen=True)
 class Hours:
-    """Eating, lying and walking: one animal's, its mates', and the standard errors between."""
+    """Eating, lying and walking: an animal's and its mates', and how unlikely the gap is."""
 
     stretch: int
     seen_s: float
     own: NDArray[np.float64]
     mates: NDArray[np.float64]
-    errors: NDArray[np.float64]
+    surprise: float
 
     @property
     def odd(self) -> NDArray[np.bool_]:
-        return (np.abs(self.errors) >= LEAST_ERRORS) & (
-            np.abs(self.own - self.mates) >= LEAST_CHANGE * self.mates
-        )
+        changed = np.abs(self.own - self.mates) >= LEAST_CHANGE * self.mates + FLOORS
+        return changed & (self.surprise >= LEAST_SURPRISE)
 
     def reason(self) -> str:
         (ate, lay, walked), (mates_ate, mates_lay, mates_walked) = self.own, self.mates
@@ -80,11 +81,8 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
     ]
     if len({*roster.track_of_stretch[[stretches[at[0]] for at in groups]]}) < FEWEST_ANIMALS:
         return
-    variance = np.average(
-        [np.var((own - others)[at], axis=0, ddof=1) for at in groups],
-        0,
-        [len(at) - 1 for at in groups],
-    )
+    wobbles = np.concatenate([(own - others)[at] - (own - others)[at].mean(0) for at in groups])
+    chance = wobbles.T @ wobbles / (len(wobbles) - len(groups))
     groups = [at[-MOST_BLOCKS:] for at in groups]
     mine, theirs = (
         np.array([np.average(a[at], 0, seen_s[at]) for at in groups]) for a in (own, others)
@@ -94,8 +92,12 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
     for n, at in enumerate(groups):
         rest = np.delete(standing, n, axis=0)
         mates = theirs[n] * np.median(rest, axis=0) / rest.mean(0)
-        chance = variance / len(at) / (4 * mates + 1e-3) * (1 + 1 / len(rest))
-        errors = (np.sqrt(mine[n]) - np.sqrt(mates)) / np.sqrt(
-            chance + TEMPERAMENT**2 * mates + 1e-4
+        # Less of anything also varies less, and square roots even that out.
+        difference = (
+            2 * np.sqrt(mates + FLOORS) * (np.sqrt(mine[n] + FLOORS) - np.sqrt(mates + FLOORS))
         )
-        yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, errors)
+        spread = chance / len(at) * (1 + 1 / len(rest)) + np.diag(
+            (TEMPERAMENT * mates + FLOORS) ** 2
+        )
+        surprise = float(difference @ np.linalg.solve(spread, difference))
+        yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, surprise)

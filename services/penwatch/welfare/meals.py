@@ -20,7 +20,7 @@ WALKED = 3
 
 @dataclass(frozen=True)
 class Meal:
-    """Each activity's share and then body lengths a minute: one animal's, and its mates' medians."""
+    """Each activity's share, then body lengths a minute: its own, and its mates' medians."""
 
     stretch: int
     start_s: float

@@ -16,7 +16,7 @@ EVEN_ODDS = np.log(2)
 class Roster:
     """Tracks and stretches are numbered in the order in which they appeared.
 
-    A new stretch begins with the minute by which its track has more likely than not changed animals.
+    A new stretch begins in the minute by which a change of animal has become likelier than not.
     """
 
     keys: list[tuple[str, int]]
@@ -44,7 +44,7 @@ class Roster:
 
 
 def measures(rows: NDArray[Any]) -> NDArray[np.float64]:
-    """(rows, 4) that become each activity's share and body lengths a minute when divided by time."""
+    """(rows, 4). Over the time seen, they are each activity's share and body lengths a minute."""
     return np.c_[by_activity(rows, "s")[:, :UNKNOWN], 60 * rows["distance_body_lengths"]]
 
 

@@ -39,7 +39,8 @@ def _check(node: Any, depth_left: int) -> None:
         raise ValueError(f"it is more than {MOST_DEPTH} questions deep")
     if not isinstance(node, dict) or node.keys() != {"feature", "threshold", "at_most", "above"}:
         raise ValueError(
-            "a node needs a verdict of normal or abnormal, or a feature, threshold, at_most and above"
+            "a node needs a verdict of normal or abnormal, or a feature,"
+            " threshold, at_most and above"
         )
     if node["feature"] not in FEATURES:
         raise ValueError(f"{node['feature']!r} is not one of {', '.join(FEATURES)}")

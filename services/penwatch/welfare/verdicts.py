@@ -71,4 +71,7 @@ def _why_not(feedings: Sequence[range], any_meals: bool) -> str:
         return "not followed for long enough during a feeding"
     if feedings:
         return f"fewer than {FEWEST_ANIMALS} animals were seen to eat through a feeding"
-    return f"with no feeding at a set time, it must be followed for {FEWEST_BLOCKS * BLOCK_MINUTES} minutes"
+    return (
+        "with no feeding at a set time, it must be followed for"
+        f" {FEWEST_BLOCKS * BLOCK_MINUTES} minutes"
+    )

@@ -1,7 +1,6 @@
 """The one recipe for the pair LSTM, whatever it learns from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from penwatch.inference.model import SEQUENCE_MODEL, Manifest
 from penwatch.networks.lstm import PairLstm
 from penwatch.sequence.memory import WEIGHTS, Memory, blended
 from penwatch.sequence.paths import Grid
-from penwatch.sequence.windows import FEATURES
+from penwatch.sequence.windows import FEATURES, OTHER_SIDESTEP, OTHER_SPEED, SIDESTEP, SPEED
 from penwatch.training.aggression.lessons import Lesson
 from penwatch.training.export import checked_candidate
 from penwatch.training.publish import Candidate
@@ -26,9 +25,8 @@ EPOCHS, BATCH, FEWEST_STEPS = 7, 128, 150
 CALM_PER_FIGHT = 10
 FOLDS = 3
 FEWEST_FIGHT_WINDOWS = 10
-SPEED, OTHER_SPEED = 5, 11
 # Mirroring the picture flips only the sideways speeds.
-MIRROR = torch.ones(FEATURES).index_fill(0, torch.tensor([4, 10]), -1)
+MIRROR = torch.ones(FEATURES).index_fill(0, torch.tensor([SIDESTEP, OTHER_SIDESTEP]), -1)
 
 
 class _Served(nn.Module):
@@ -47,14 +45,15 @@ def train_lstm(
     standing: str,
     report: Callable[[str], None],
 ) -> Candidate:
-    """The weights of a pair's memory, and the threshold, come from folds of the same lessons."""
+    """The memory's weights and the threshold come from folds of the same lessons."""
     lessons = [lesson for lesson in lessons if len(lesson.seconds)]
     answers = np.concatenate([[], *(lesson.answers for lesson in lessons)])
     fights, calm = np.count_nonzero(answers >= 0.5), np.count_nonzero(answers < 0.5)
     report(f"Windows of close, moving pairs: {fights} aggressive and {calm} calm.")
     if min(fights, calm) < FEWEST_FIGHT_WINDOWS:
         raise PenwatchError(
-            f"training needs {FEWEST_FIGHT_WINDOWS} aggressive and as many calm seconds in which two"
+            f"training needs {FEWEST_FIGHT_WINDOWS} aggressive and as many"
+            " calm seconds in which two"
             f" moving animals are close, and there are {fights} and {calm}"
         )
     torch.manual_seed(0)
@@ -92,33 +91,29 @@ def descend(network: nn.Module, steps: int, batches: Iterable[tuple[Tensor, Tens
 
 
 def _fit(lessons: Sequence[Lesson], grid: Grid) -> PairLstm:
-    windows, answers, suspects = (
+    windows, answers = (
         torch.from_numpy(np.concatenate([getattr(lesson, name) for lesson in lessons]))
-        for name in ("features", "answers", "suspects")
+        for name in ("features", "answers")
     )
-    moment = np.concatenate([lesson.seconds + (n << 32) for n, lesson in enumerate(lessons)])
-    doubtful = (suspects & ~answers.isnan()).nonzero()[:, 0].tolist()
-    bags = [torch.tensor(list(rows)) for _, rows in groupby(doubtful, moment.__getitem__)]
-    sure, calm = (((answers > 0) & ~suspects).nonzero()[:, 0], (answers == 0).nonzero()[:, 0])
-    calm_count = min(len(calm), CALM_PER_FIGHT * max(len(sure) + len(bags), 1))
-    steps = max(EPOCHS * (len(sure) + len(bags) + calm_count) // BATCH, FEWEST_STEPS)
+    fights, calm = (answers > 0).nonzero()[:, 0], (answers == 0).nonzero()[:, 0]
+    calm_count = min(len(calm), CALM_PER_FIGHT * max(len(fights), 1))
+    steps = max(EPOCHS * (len(fights) + calm_count) // BATCH, FEWEST_STEPS)
     network = PairLstm(windows[:: 1 + len(windows) // 2000], grid.around(0))
 
     def batches() -> Iterable[tuple[Tensor, Tensor]]:
-        # Before the network has an opinion, the likeliest fighters are those who move most.
+        # Before the network has an opinion, the hardest calm pairs are those that move most.
         belief = windows[:, 0, grid.around(0)][..., [SPEED, OTHER_SPEED]].float().mean((1, 2))
         while True:
-            culprits = torch.tensor([bag[belief[bag].argmax()] for bag in bags], dtype=torch.long)
             drawn = (
                 calm[torch.multinomial(belief[calm] + belief[calm].mean() + 1e-6, calm_count)]
                 if calm_count
                 else calm
             )
-            chosen = torch.cat([sure, culprits, drawn])
+            chosen = torch.cat([fights, drawn])
             for rows in chosen[torch.randperm(len(chosen))].split(BATCH):
                 mirrored = torch.where(torch.rand(len(rows), 1, 1) < 0.5, MIRROR, 1)
                 yield windows[rows, torch.randint(2, rows.shape)].float() * mirrored, answers[rows]
-            if bags or calm_count < len(calm):
+            if calm_count < len(calm):
                 belief = _scores(network, windows[:, :1])
 
     descend(network, steps, batches())
@@ -159,7 +154,5 @@ def _clues(network: PairLstm, lesson: Lesson) -> Floats:
     rows = []
     for at in np.split(np.arange(len(alone)), np.flatnonzero(np.diff(lesson.seconds)) + 1):
         clues = memory.clues(int(lesson.seconds[at[0]]), lesson.pairs[at], alone[at])
-        culprit = alone[at] == (alone[at] * lesson.suspects[at]).max()
-        kept = ~np.isnan(lesson.answers[at]) & (culprit | ~lesson.suspects[at])
-        rows.append(np.c_[clues, lesson.answers[at]][kept])
+        rows.append(np.c_[clues, lesson.answers[at]][~np.isnan(lesson.answers[at])])
     return np.concatenate(rows)

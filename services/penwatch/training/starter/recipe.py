@@ -33,7 +33,7 @@ from penwatch.training.starter.crowds import paste_crowd
 from penwatch.training.starter.others import close_up
 from penwatch.trials.scenarios import FIRST_TRAINING_SEED, varied_scenario
 
-PENS, CROWDS, EMPTY_PENS = 420, 1500, 60
+PENS, DETAILED_PENS, CROWDS, EMPTY_PENS = 420, 900, 1500, 60
 # Pied goats look much like cattle, and the side views are all of one site.
 FOLDER_WEIGHTS = {"goats": 0.25, "side-view": 0.3, "open-images": 1.5}
 CHANCES = {
@@ -97,12 +97,14 @@ def _sources(corpus: list[Example], run: Path, rng: np.random.Generator) -> list
         )
 
     pens = simulated_pictures(FIRST_TRAINING_SEED, PENS)
+    details = simulated_pictures(FIRST_TRAINING_SEED + PENS, DETAILED_PENS, details=True)
     tilted, any_way_up = CHANCES | {"rotation": 0.15}, CHANCES | {"rotation": 0.2, "flip": 0.2}
     return [
         Source(real, 0.38, tilted, (0.05, 2.8), (20, 480), [_worth(e) for e in real]),
         Source(flocks, 0.15, tilted, (0.05, 3.5), (45, 300), [_worth(e) for e in flocks]),
         Source(crowds, 0.14, CHANCES, (0.45, 1.5), (24, 300)),
         Source(pens, 0.16, CHANCES, (0.05, 1.3), (22, 110)),
+        Source(details, 0.4, CHANCES, (0.7, 1.15)),
         Source(sheep_free, 0.07, any_way_up, (0.3, 1.8)),
         Source(
             close_ups, 0.12, tilted, (0.25, 1.3), None, [1 + ("farm" in e.name) for e in close_ups]
