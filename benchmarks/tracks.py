@@ -77,6 +77,10 @@ def main(penwatch, tracks):
                     command = [penwatch, "track", sequence, "--out", path, *options]
                     subprocess.run(command, check=True, capture_output=True)
                 scores = [title + score(sequence, path, span) for title, span in spans.items()]
+                ours = [penwatch, "evaluate", "tracks", sequence, path]
+                ours = subprocess.run(ours, check=True, capture_output=True, text=True).stdout
+                if ours.rpartition(",")[0] != scores[0].rpartition(",")[0]:
+                    sys.exit(f"`penwatch evaluate tracks` gives {ours}TrackEval gives {scores[0]}")
             name = "ByteTrack" if options is None else " ".join(["track", *options])
             print(sequence.name, name, *scores, sep=" | ", flush=True)
 

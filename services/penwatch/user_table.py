@@ -19,11 +19,16 @@ def plain(word: object) -> str:
 class Row:
     where: str
     cells: dict[str, str]
+    separator: str
 
     def text(self, column: str) -> str:
         return self.cells.get(column, "").strip()
 
     def number(self, column: str) -> float:
+        if self.separator == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", self.text(column)):
+            raise self.fault(
+                f"{self.text(column)} could be thousands or decimals; write it with no comma"
+            )
         try:
             value = float(self.text(column).replace(",", ".").replace("−", "-"))
         except ValueError:
@@ -53,9 +58,11 @@ def read_table(path: Path, needed: Sequence[str]) -> Iterator[Row]:
         try:
             for cells in reader:
                 row = Row(
-                    f"{path}, line {above + reader.line_num}", dict(zip(names, cells, strict=False))
+                    f"{path}, line {above + reader.line_num}",
+                    dict(zip(names, cells, strict=False)),
+                    separator,
                 )
-                if "".join(cells).strip() and not cells[0].startswith("#"):
+                if "".join(cells).strip() and not re.match(r"#(\s|[a-z#]|$)", cells[0]):
                     if "".join(cells[len(names) :]).strip():
                         raise row.fault("it has more cells than the header")
                     yield row

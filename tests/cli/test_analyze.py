@@ -182,15 +182,42 @@ def test_detect_writes_one_coco_annotation_for_each_animal(tmp_path, shots):
 
 
 def test_an_animal_that_stays_down_is_shown_with_its_picture(tmp_path):
-    penwatch("simulate", "--out", tmp_path, "--seed", 4, "--animals", 5, "--lame", 0, "--ill", "downed", "--fps", 2, "--size", "480x360")
+    penwatch(
+        "simulate",
+        "--out",
+        tmp_path,
+        "--seed",
+        4,
+        "--animals",
+        5,
+        "--lame",
+        0,
+        "--ill",
+        "downed",
+        "--fps",
+        2,
+        "--size",
+        "480x360",
+    )
     (tmp_path / "pen.yaml").write_text(
         "feeding_times: 07:31\nfloor: {picture: [[0, 0], [1, 0], [1, 1], [0, 1]],"
         " metres: [[0, 0], [5, 0], [5, 4], [0, 4]]}"
     )
     out, start = tmp_path / "report", "2027-03-01T07:30"
-    penwatch("analyze", tmp_path / "video.mp4", "--out", out, "--pen", tmp_path / "pen.yaml", "--start", start)
+    penwatch(
+        "analyze",
+        tmp_path / "video.mp4",
+        "--out",
+        out,
+        "--pen",
+        tmp_path / "pen.yaml",
+        "--start",
+        start,
+    )
     (place,) = read_summary(out)["downed"]
-    walked = {int(row["track_id"]): float(row["distance_m"]) for row in read_csv(out / "animals.csv")}
+    walked = {
+        int(row["track_id"]): float(row["distance_m"]) for row in read_csv(out / "animals.csv")
+    }
     assert walked.pop(place["track_id"]) < 0.5 < min(walked.values())
     assert "The place where it lay" in (out / "report.html").read_text()
     assert len(read_csv(out / "meals.csv")) == 5

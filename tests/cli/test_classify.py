@@ -137,6 +137,8 @@ def test_events_read_the_same_however_they_were_saved(tmp_path, text):
         ("1,2,agression", "line 2: write aggression"),
         ("5,2,social", "end_s no earlier"),
         ("soon,2,social", "start_s must be a number"),
+        ("#N/A,2,social", "start_s must be a number"),
+        ('1,"1,061",social', "thousands or decimals"),
         ("1,5,2,social", "more cells than the header"),
     ],
 )

@@ -119,3 +119,11 @@ def test_detect_runs_on_triton(triton, tmp_path):
     (tmp_path / "pen.jpg").write_bytes(encode_jpeg(shot.pixels))
     penwatch("detect", tmp_path / "pen.jpg", "--out", tmp_path / "found.json", "--triton", triton)
     assert len(json.loads((tmp_path / "found.json").read_text())["annotations"]) == 4
+
+
+def test_classify_runs_on_triton(triton, embedded, tmp_path):
+    before, sequence = inferences(triton), embedded[0].parent
+    penwatch("classify", sequence, "--out", tmp_path / "here.csv")
+    penwatch("classify", sequence, "--out", tmp_path / "there.csv", "--triton", triton)
+    assert (tmp_path / "there.csv").read_text() == (tmp_path / "here.csv").read_text()
+    assert inferences(triton)["aggression_lstm"] > before["aggression_lstm"]

@@ -31,7 +31,10 @@ ANIMAL_COLUMNS = (
     "identity_confidence,same_since_s,distance_m,lying_bouts,lying_bout_mean_s,lying_bout_longest_s,"
     "feeding_visits,feeding_visit_mean_s,feeding_visit_longest_s,fights_given,fights_received"
 )
-STRETCH_COLUMNS = "track_id,start_s,end_s,seen_s,standing_s,lying_s,eating_s,unknown_s,distance_body_lengths,judged"
+STRETCH_COLUMNS = (
+    "track_id,start_s,end_s,seen_s,standing_s,lying_s,eating_s,unknown_s,"
+    "distance_body_lengths,judged"
+)
 MEAL_COLUMNS = ",".join(["start_s", "track_id", *FEATURES, "verdict", "label"])
 CAUSES = {
     common_pb2.CAUSE_FLOCK_RUNNING: "flock running",

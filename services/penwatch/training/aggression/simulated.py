@@ -20,6 +20,7 @@ from penwatch.trials.truth import agreement, track_all, tracks_without_pixels
 
 # Filming is dear, so only the first pens are. The others vary the frame rate and the jitter.
 FILMED_SHARE = 0.4
+BASELINE_PENS_FOR_EACH = 4
 
 
 def simulated_lesson(grid: Grid, pens: int, number: int) -> Lesson:
@@ -30,12 +31,16 @@ def simulated_lesson(grid: Grid, pens: int, number: int) -> Lesson:
 
 
 def simulated_parts(first_seed: int, pens: int) -> tuple[list[Labelled], list[Labelled]]:
-    """Filmed pens for baselines to learn from, and others to be scored on."""
-    lessons = [lively(FIRST_TRAINING_SEED + number) for number in range(round(2.67 * pens))]
-    everyone = in_parallel(
-        filmed, [*lessons, *map(quarrelsome, range(first_seed, first_seed + pens))]
+    """Pens with simulated detections for baselines to learn from, and filmed ones to score on."""
+    return (
+        in_parallel(_for_baselines, range(BASELINE_PENS_FOR_EACH * pens)),
+        in_parallel(filmed, map(quarrelsome, range(first_seed, first_seed + pens))),
     )
-    return everyone[:-pens], everyone[-pens:]
+
+
+def _for_baselines(number: int) -> Labelled:
+    life = live(lively(FIRST_TRAINING_SEED + number))
+    return labelled_pen(life, *tracks_without_pixels(life, life.scenario.fps, 1))
 
 
 def filmed(scenario: Scenario) -> Labelled:
