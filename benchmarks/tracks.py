@@ -65,7 +65,7 @@ def main(penwatch, tracks):
         if count := HEAD_COUNTS.get(sequence.name):
             given = ["--head-count", str(count)]
             runs, spans = (
-                [given, [*given, "--online"], *runs],
+                [given, *(["--head-count", str(count + off)] for off in (-2, 3)), *runs],
                 spans | {"second half: ": slice(2250, None)},
             )
         for options in runs:

@@ -94,7 +94,7 @@ def welfare(
             help="meals.csv files with labels filled in; simulated pens if not given.",
         ),
     ] = None,
-    pens: Pens = 120,
+    pens: Pens = 100,
 ) -> None:
     """Grow the welfare decision tree."""
     import json

@@ -56,9 +56,7 @@ def grow_tree(meals: Floats, report: Callable[[str], None]) -> Tree:
             f"a tree needs {FOLDS} rows of each label, and there are {counts[0]}"
             f" normal and {counts[1]} abnormal"
         )
-    grower = DecisionTreeClassifier(
-        max_depth=3, min_samples_leaf=3, ccp_alpha=0.002, random_state=0
-    )
+    grower = DecisionTreeClassifier(max_depth=3, min_samples_leaf=3, ccp_alpha=0.01, random_state=0)
     flagged = cross_val_predict(grower, features, abnormal, cv=StratifiedKFold(FOLDS))
     report(
         f"Cross-validated: {flagged[abnormal].sum()} of {counts[1]} abnormal and"

@@ -73,7 +73,7 @@ def _on_fights(report: Report) -> Iterator[str]:
         any(f.start_s <= e.start_s < f.end_s for f in report.feedings) for e in report.episodes
     )
     bully = max(report.animals, key=lambda animal: animal.fights_given)
-    if bully.fights_given >= max(FEWEST_FIGHTS, count / 2):
+    if bully.identity_confidence > 0.5 and bully.fights_given >= max(FEWEST_FIGHTS, count / 2):
         yield (
             f"Animal {bully.track_id} probably began {bully.fights_given} of"
             f" {count} fights: consider moving it."

@@ -11,10 +11,8 @@ from penwatch.activity import STATES
 from penwatch.storage.rows import by_activity
 from penwatch.v1.common_pb2 import Episode
 from penwatch.v1.welfare_pb2 import Animal, Bouts, Budget, Stretch
-from penwatch.welfare.bouts import spans
+from penwatch.welfare.bouts import LONGEST_BREAK_S, SHORTEST_LYING_S, SHORTEST_VISIT_S, spans
 from penwatch.welfare.roster import Roster, totals
-
-LONGEST_BREAK_S, SHORTEST_LYING_S, SHORTEST_VISIT_S = 15, 30, 10
 
 
 def budget(seconds: NDArray[np.float64]) -> Budget:

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+LONGEST_BREAK_S, SHORTEST_LYING_S, SHORTEST_VISIT_S = 8, 30, 10
+
 
 def spans(
     rows: NDArray[Any],

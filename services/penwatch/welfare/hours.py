@@ -2,29 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from penwatch.activity import EATING, LYING
 from penwatch.storage.rows import Minutes
+from penwatch.welfare.bouts import LONGEST_BREAK_S, SHORTEST_LYING_S, spans
 from penwatch.welfare.meals import FEWEST_ANIMALS, WALKED
 from penwatch.welfare.roster import Roster, measures, totals
 
 BLOCK_MINUTES, FEWEST_BLOCKS, MOST_BLOCKS = 20, 3, 18
 LEAST_SEEN_S = 0.5 * 60 * BLOCK_MINUTES
-COMPARED = [EATING, LYING, WALKED]
+LAY_DOWN = WALKED + 1
+COMPARED = [EATING, LYING, WALKED, LAY_DOWN]
 # How far healthy animals differ from one another for good, as a share of the usual value.
-TEMPERAMENT = np.array([0.08, 0.02, 0.05])
-# An animal is odd from this chi-square, on three degrees of freedom, if some measure is also off by
+TEMPERAMENT = np.array([0.08, 0.02, 0.05, 0.08])
+# An animal is odd from this chi-square, on four degrees of freedom, if some measure is also off by
 # this share of its mates'.
-LEAST_SURPRISE, LEAST_CHANGE = 11, np.array([0.3, 0.1, 0.3])
-FLOORS = np.array([0.005, 0.01, 0.05])
+LEAST_SURPRISE, LEAST_CHANGE = 13, np.array([0.3, 0.1, 0.3, 0.25])
+FLOORS = np.array([0.005, 0.01, 0.05, 0.1])
 
 
 @dataclass(frozen=True)
 class Hours:
-    """Eating, lying and walking: an animal's and its mates', and how unlikely the gap is."""
+    """The COMPARED measures of an animal and of its mates, and how unlikely the gap is."""
 
     stretch: int
     seen_s: float
@@ -38,11 +41,15 @@ class Hours:
         return changed & (self.surprise >= LEAST_SURPRISE)
 
     def reason(self) -> str:
-        (ate, lay, walked), (mates_ate, mates_lay, mates_walked) = self.own, self.mates
+        (ate, lay, walked, bouts), (mates_ate, mates_lay, mates_walked, mates_bouts) = (
+            self.own,
+            self.mates,
+        )
         parts = [
             f"ate {ate:.0%} of the time; pen-mates {mates_ate:.0%}",
             f"lay {lay:.0%} of the time; pen-mates {mates_lay:.0%}",
             f"walked {60 * walked:.0f} body lengths an hour; pen-mates {60 * mates_walked:.0f}",
+            f"lay down {bouts:.1f} times an hour; pen-mates {mates_bouts:.1f}",
         ]
         first, *others = [part for part, odd in zip(parts, self.odd, strict=True) if odd] or parts[
             :1
@@ -58,7 +65,8 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
     Chance is measured in the pen itself: by how much its animals vary from one block of time to
     the next, once what the whole pen did in that block is taken out.
     """
-    rows, values = minutes.animals, measures(minutes.animals)
+    rows = minutes.animals
+    values = np.c_[measures(rows), 3600 * _bouts_begun(rows, roster)]
     block = rows["minute"] // BLOCK_MINUTES
     cells, cell = np.unique(np.c_[roster.stretch_of_row, block], axis=0, return_inverse=True)
     sums = totals(cell, values, len(cells))
@@ -101,3 +109,14 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
         )
         surprise = float(difference @ np.linalg.solve(spread, difference))
         yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, surprise)
+
+
+def _bouts_begun(rows: NDArray[Any], roster: Roster) -> NDArray[np.intp]:
+    """How many lying bouts began in each row."""
+    track, start_s, _ = spans(
+        rows, "lying_bits", roster.of_row, LONGEST_BREAK_S, SHORTEST_LYING_S
+    ).T
+    keys = rows["minute"] * len(roster.keys) + roster.of_row
+    order = keys.argsort()
+    begun = order[keys.searchsorted(start_s // 60 * len(roster.keys) + track, sorter=order)]
+    return np.bincount(begun, minlength=len(rows))
