@@ -223,6 +223,7 @@ def _downed(place: welfare_pb2.Downed, end_s: float) -> dict[str, Any]:
         "box": [round(side, 1) for side in place.box],
         "track_id": place.track_id,
         "reason": place.reason,
+        "still_down": place.still_down,
     }
 
 

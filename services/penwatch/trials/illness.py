@@ -57,6 +57,7 @@ def illness_tally(pen: Watched) -> tuple[Counter[str], float, list[float]]:
     """Counts, and the error in points of the pen's time budget and of each judged animal's."""
     life, report = pen.life, pen.report
     activities = life.activities(np.arange(life.scenario.seconds))
+    downed = [place for place in report.downed if place.still_down]
     down = {
         overlap(
             np.array([place.box]),
@@ -64,7 +65,7 @@ def illness_tally(pen: Watched) -> tuple[Counter[str], float, list[float]]:
         )
         .argmax()
         .item()
-        for place in report.downed
+        for place in downed
     }
     judged, flagged, errors = set(down), set(down), []
     for track in report.animals:
@@ -72,7 +73,7 @@ def illness_tally(pen: Watched) -> tuple[Counter[str], float, list[float]]:
             animal = pen.animal_of(track.track_id, stretch)
             judged.add(animal)
             if track.verdict == VERDICT_ABNORMAL and all(
-                p.track_id != track.track_id for p in report.downed
+                p.track_id != track.track_id for p in downed
             ):
                 flagged.add(animal)
             errors.append(

@@ -112,7 +112,7 @@ class Trend(_message.Message):
     def __init__(self, score: _Optional[int] = ..., usual: _Optional[int] = ..., days: _Optional[int] = ...) -> None: ...
 
 class Downed(_message.Message):
-    __slots__ = ("start_s", "end_s", "box", "reason", "run_id", "track_id", "snapshot")
+    __slots__ = ("start_s", "end_s", "box", "reason", "run_id", "track_id", "snapshot", "still_down")
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
@@ -120,6 +120,7 @@ class Downed(_message.Message):
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    STILL_DOWN_FIELD_NUMBER: _ClassVar[int]
     start_s: float
     end_s: float
     box: _containers.RepeatedScalarFieldContainer[float]
@@ -127,7 +128,8 @@ class Downed(_message.Message):
     run_id: str
     track_id: int
     snapshot: bytes
-    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., snapshot: _Optional[bytes] = ...) -> None: ...
+    still_down: bool
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., snapshot: _Optional[bytes] = ..., still_down: _Optional[bool] = ...) -> None: ...
 
 class ScorePart(_message.Message):
     __slots__ = ("name", "score", "finding")

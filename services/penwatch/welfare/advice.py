@@ -20,7 +20,7 @@ RUNS_AN_HOUR, FEWEST_RUNS = 1, 3
 
 
 def advise(report: Report, minutes: Minutes, feedings: Sequence[range]) -> Iterator[str]:
-    if report.downed:
+    if any(place.still_down for place in report.downed):
         yield "An animal that stays down may be cast or dead: go and look now."
     verdicts = [animal.verdict for animal in report.animals if animal.verdict]
     if (flagged := verdicts.count(VERDICT_ABNORMAL)) >= max(

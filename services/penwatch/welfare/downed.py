@@ -1,13 +1,11 @@
 """Finding an animal that stays down while the others rise. It goes by place, and not by id."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from penwatch.boxes import Floats, overlap
-from penwatch.clock import clock
 from penwatch.storage.rows import BOX_SUMS, Minutes, by_activity
 from penwatch.v1.welfare_pb2 import Downed
 from penwatch.welfare.feedings import judged_part
@@ -38,18 +36,18 @@ def find_downed(minutes: Minutes, feedings: Sequence[range], head_count: int) ->
             meanwhile = f"pen-mates were on their feet for {up:.0%} of a feeding"
         else:
             continue
-        (run, track), _ = Counter(own[["run_id", "track_id"]].tolist()).most_common(1)[0]
+        run, track = own[["run_id", "track_id"]][-1].tolist()
         found.append(
             Downed(
                 start_s=60 * first,
                 end_s=60 * last + 60,
                 box=stay.box.tolist(),
                 reason=(
-                    "stayed down in one place for"
-                    f" {clock(60 * (last + 1 - first))}, while {meanwhile}"
+                    f"stayed down in one place for {last + 1 - first} minutes, while {meanwhile}"
                 ),
                 run_id=run,
                 track_id=track,
+                still_down=bool(minutes.pen["minute"][-1] - last <= LONGEST_HIDDEN_MINUTES),
             )
         )
     return found

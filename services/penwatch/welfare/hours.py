@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import fdtrc
 
 from penwatch.activity import EATING, LYING
 from penwatch.storage.rows import Minutes
@@ -19,9 +20,9 @@ LAY_DOWN = WALKED + 1
 COMPARED = [EATING, LYING, WALKED, LAY_DOWN]
 # How far healthy animals differ from one another for good, as a share of the usual value.
 TEMPERAMENT = np.array([0.08, 0.02, 0.05, 0.08])
-# An animal is odd from this chi-square, on four degrees of freedom, if some measure is also off by
+# An animal is odd when luck gives such a difference this seldom, and some measure is also off by
 # this share of its mates'.
-LEAST_SURPRISE, LEAST_CHANGE = 13, np.array([0.3, 0.1, 0.3, 0.25])
+MOST_LUCK, LEAST_CHANGE = 0.015, np.array([0.3, 0.1, 0.3, 0.25])
 FLOORS = np.array([0.005, 0.01, 0.05, 0.1])
 
 
@@ -33,12 +34,12 @@ class Hours:
     seen_s: float
     own: NDArray[np.float64]
     mates: NDArray[np.float64]
-    surprise: float
+    luck: float
 
     @property
     def odd(self) -> NDArray[np.bool_]:
         changed = np.abs(self.own - self.mates) >= LEAST_CHANGE * self.mates + FLOORS
-        return changed & (self.surprise >= LEAST_SURPRISE)
+        return changed & (self.luck <= MOST_LUCK)
 
     def reason(self) -> str:
         (ate, lay, walked, bouts), (mates_ate, mates_lay, mates_walked, mates_bouts) = (
@@ -90,7 +91,8 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
     if len({*roster.track_of_stretch[[stretches[at[0]] for at in groups]]}) < FEWEST_ANIMALS:
         return
     wobbles = np.concatenate([(own - others)[at] - (own - others)[at].mean(0) for at in groups])
-    chance = wobbles.T @ wobbles / (len(wobbles) - len(groups))
+    freedom, count = len(wobbles) - len(groups), len(COMPARED)
+    chance = wobbles.T @ wobbles / freedom
     groups = [at[-MOST_BLOCKS:] for at in groups]
     mine, theirs = (
         np.array([np.average(a[at], 0, seen_s[at]) for at in groups]) for a in (own, others)
@@ -107,8 +109,16 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
         spread = chance / len(at) * (1 + 1 / len(rest)) + np.diag(
             (TEMPERAMENT * mates + FLOORS) ** 2
         )
-        surprise = float(difference @ np.linalg.solve(spread, difference))
-        yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, surprise)
+        # Hotelling's test, as in a small pen chance itself is known only roughly.
+        ratio = (
+            difference
+            @ np.linalg.solve(spread, difference)
+            * (freedom - count + 1)
+            / freedom
+            / count
+        )
+        luck = fdtrc(count, freedom - count + 1, ratio)
+        yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, luck)
 
 
 def _bouts_begun(rows: NDArray[Any], roster: Roster) -> NDArray[np.intp]:

@@ -54,7 +54,7 @@ def judge_animals(
         if later:
             since = clock(later[0].start_s - report.start_s)
             animal.reason += f" (from {since} this number may be another animal)"
-    for place in report.downed:
+    for place in (place for place in report.downed if place.still_down):
         animal = animals[roster.keys.index((place.run_id, place.track_id))]
         animal.verdict, animal.reason = VERDICT_ABNORMAL, place.reason
 
