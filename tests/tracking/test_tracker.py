@@ -50,6 +50,11 @@ def test_a_wrong_head_count_loses_no_animal(head_count):
     assert frames[-1].track_ids.tolist() == [1, 2, 3]
 
 
+def test_one_beyond_the_head_count_does_not_take_the_id_of_one_that_hides_meanwhile():
+    frames = follow(lambda t: [(100, 100)] * int(not 2 < t < 5) + [(300, 100), (500, 100)], 10, 2)
+    assert frames[-1].boxes[:, 0].tolist() == [50, 250, 450]
+
+
 def test_ids_are_not_carried_across_a_long_gap():
     frames = track_all([frame_of(t, (100, 100)) for t in (0, 0.2, 600, 600.2)], Settings.load())
     assert [frame.track_ids.tolist() for frame in frames] == [[1], [1], [2], [2]]

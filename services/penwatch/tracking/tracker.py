@@ -198,9 +198,12 @@ class Tracker:
         # In a long-watched pen, one that stays fainter than the rest is a shadow between two.
         others = scores[(tracks["id"] > 0) & (box_of >= 0)]
         real = scores >= PLAIN_SHARE * (np.median(others) if len(others) else 0)
-        for row in np.delete(ready, returned):
+        newcomers = np.delete(ready, returned)
+        # Several beyond the head count at once are sooner believed than one.
+        surplus_s = SURPLUS_S / max(real[newcomers].sum(), 1) ** 2
+        for row in newcomers:
             full = 0 < self.head_count <= known
-            needed_s = SURPLUS_S if full else 0 if self.head_count or is_open else newcomer_s
+            needed_s = surplus_s if full else 0 if self.head_count or is_open else newcomer_s
             if tracks["evidence_s"][row] > needed_s - 1e-6 and (
                 newcomer_s < SURPLUS_S or real[row]
             ):
@@ -215,7 +218,13 @@ class Tracker:
         unseen_s = tracks["seen_s"][ready].max() - tracks["seen_s"][hidden]
         reach = 1.2 + self.settings.roam_per_s * unseen_s[:, None]
         apart = _apart(tracks["box"][hidden], tracks["box"][ready])
-        possible = (apart < reach) | (self.head_count > 0 and uncounted <= 0)
+        possible = apart < reach
+        if self.head_count and uncounted <= 0:
+            # In a full pen it must be one of the hidden, unless the two were in view together.
+            # Then the count is too low, or the older track was led astray close by.
+            together = tracks["evidence_s"][ready] > unseen_s[:, None] + 0.5
+            peers = 2 * tracks["evidence_s"][ready] > tracks["evidence_s"][hidden, None]
+            possible = ~together | (possible & ~peers)
         if not self.head_count and all(self.size):
             possible &= (apart < LOOSE_BODY_LENGTHS / 2) | ~open_view.passers(
                 tracks[hidden], tracks[ready], self.size
