@@ -43,7 +43,7 @@ class Meal:
         for verb, activity in (("Lay", LYING), ("Stood", STANDING)):
             if abnormal and abs(own[activity] - mates[activity]) > 0.2:
                 reason += f". {verb} {own[activity]:.0%} of it; pen-mates {mates[activity]:.0%}"
-        if abnormal and not 1 / 1.5 < self.features[WALKED] < 1.5:
+        if abnormal and not 0.5 < self.features[WALKED] < 2:
             reason += (
                 f". Walked {own[WALKED]:.0f} body lengths a minute; pen-mates {mates[WALKED]:.0f}"
             )
