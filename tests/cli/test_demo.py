@@ -75,6 +75,8 @@ def test_the_page_stands_alone_and_keeps_the_pens_name_as_text(demo):
         "summary.json",
         "animals.csv",
         "episodes.csv",
+        "meals.csv",
+        "stretches.csv",
         "tracks.csv",
     }
     page = (folder / "report" / "report.html").read_text(encoding="utf-8")

@@ -56,7 +56,11 @@ def grow_tree(meals: Floats, report: Callable[[str], None]) -> Tree:
             f"a tree needs {FOLDS} rows of each label, and there are {counts[0]}"
             f" normal and {counts[1]} abnormal"
         )
-    grower = DecisionTreeClassifier(max_depth=3, min_samples_leaf=3, ccp_alpha=0.01, random_state=0)
+    # A question must be worth a couple of rows, or a few mistaken labels would earn one.
+    pruning = max(0.01, 2 / len(meals))
+    grower = DecisionTreeClassifier(
+        max_depth=3, min_samples_leaf=3, ccp_alpha=pruning, random_state=0
+    )
     flagged = cross_val_predict(grower, features, abnormal, cv=StratifiedKFold(FOLDS))
     report(
         f"Cross-validated: {flagged[abnormal].sum()} of {counts[1]} abnormal and"
