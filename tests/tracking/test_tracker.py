@@ -123,7 +123,7 @@ def test_where_animals_walk_out_of_view_one_that_walks_in_is_someone_new():
 def test_with_a_head_count_it_gets_a_known_id_and_even_odds():
     frames = follow(passing_through, 25, head_count=2, size=(640, 480))
     assert ids_of(frames) == {1, 2}
-    assert min(frame.identity_confidences.min(initial=1) for frame in frames) == 0.5
+    assert min(frame.identity_confidences.min(initial=1) for frame in frames) == pytest.approx(0.5)
 
 
 def test_identity_is_sure_while_apart_and_doubtful_after_lying_on_one_spot():
@@ -141,6 +141,15 @@ def test_the_rate_may_change_in_the_middle_of_a_run():
     tracked = track_all(frames, Settings.load())
     assert ids_of(tracked) == {1, 2}
     assert tracked[-1].boxes[0, 0] > tracked[-1].boxes[1, 0]
+
+
+@pytest.mark.parametrize(("speed_px", "shown"), [(60, 0), (0, 1)])
+def test_a_track_that_turns_faint_and_walks_off_in_the_open_is_not_shown(speed_px, shown):
+    frames = [
+        frame_of(t, (100 + speed_px * max(t - 10, 0), 100), score=0.85 if t < 10 else 0.5)
+        for t in np.arange(65) / 5
+    ]
+    assert len(track_all(frames, Settings.load())[-1].track_ids) == shown
 
 
 def test_a_moving_camera_adds_no_distance():

@@ -13,12 +13,13 @@ from penwatch.activity import LYING
 from penwatch.boxes import Floats, body_lengths, centres, intersection, overlap, sizes
 from penwatch.floor import FloorMap
 from penwatch.frames import MOST_ANIMALS, Frame
-from penwatch.tracking import open_view, posture
+from penwatch.tracking import open_view, posture, strays
 from penwatch.tracking.matching import match, match_confidences
 from penwatch.tracking.settings import Settings
 
 # A track with id 0 is on trial. `anchor` is where its distance was last counted from.
 # `leaving` says that it was last seen at the picture's edge, moving outwards.
+# `scores` are its recent and its usual one, and `doubt` is what it gathered while not shown.
 TRACK = np.dtype(
     [
         ("id", np.int64),
@@ -29,6 +30,8 @@ TRACK = np.dtype(
         ("seen_s", float),
         ("evidence_s", float),
         ("leaving", bool),
+        ("scores", float, 2),
+        ("doubt", float),
     ]
 )
 Tracks = NDArray[Any]
@@ -91,6 +94,9 @@ class Tracker:
         self._confirm(box_of, scores, excused, is_open, same)
 
         shown = np.flatnonzero((box_of >= 0) & (self.tracks["id"] > 0))
+        self.tracks["doubt"] -= np.log(same.clip(1e-9))
+        if not frame.view_moving:
+            shown = shown[~strays.astray(self.tracks[shown], scores[shown])]
         shown = shown[self.tracks["id"][shown].argsort()]
         before, after = self._walk(shown, frame.view_moving)
         tracked = replace(
@@ -101,8 +107,9 @@ class Tracker:
             track_ids=self.tracks["id"][shown],
             moved_px=np.hypot(*(after - before).T),
             moved_m=self.floor.metres_between(before, after) if self.floor else np.zeros(0),
-            identity_confidences=same[shown],
+            identity_confidences=np.exp(-self.tracks["doubt"][shown]),
         )
+        self.tracks["doubt"][shown] = 0
         self._forget(now_s)
         return tracked
 
@@ -145,6 +152,7 @@ class Tracker:
         rooted = ROOTED_SHARE * seen["activities"][:, LYING, None] ** 2 * (not frame.view_moving)
         seen["velocity"] *= 1 - rooted
         boxes = boxes + rooted * (seen["box"] - boxes)
+        seen["scores"] = strays.remembered(seen["scores"], frame.scores[columns], elapsed_s)
         seen["evidence_s"] += elapsed_s * (frame.scores[columns] >= self.settings.start_score)
         seen["box"], seen["seen_s"] = boxes, frame.time_s
         if all(self.size):
@@ -166,6 +174,7 @@ class Tracker:
         new = np.zeros(len(columns), TRACK)
         new["box"], new["activities"] = frame.boxes[columns], frame.activities[columns]
         new["anchor"], new["seen_s"] = centres(new["box"]), frame.time_s
+        new["scores"] = frame.scores[columns, None]
         self.tracks = np.concatenate([self.tracks, new])
         return columns
 
@@ -247,7 +256,7 @@ class Tracker:
         same[ready[columns]] = np.where(
             left, 1 / max(len(hidden) + max(uncounted, 0), 1), confidences
         )
-        for name in ("id", "anchor", "evidence_s"):
+        for name in ("id", "anchor", "evidence_s", "scores", "doubt"):
             tracks[name][ready[columns]] = tracks[name][hidden[rows]]
         tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
         return columns

@@ -28,7 +28,7 @@ class TrackResponse(_message.Message):
     def __init__(self, frames: _Optional[_Iterable[_Union[_common_pb2.Frame, _Mapping]]] = ..., state: _Optional[_Union[TrackingState, _Mapping]] = ...) -> None: ...
 
 class TrackingState(_message.Message):
-    __slots__ = ("time_s", "last_id", "id", "box", "velocity", "activities", "anchor", "seen_s", "evidence_s", "leaving")
+    __slots__ = ("time_s", "last_id", "id", "box", "velocity", "activities", "anchor", "seen_s", "evidence_s", "leaving", "scores", "doubt")
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     LAST_ID_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -39,6 +39,8 @@ class TrackingState(_message.Message):
     SEEN_S_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_S_FIELD_NUMBER: _ClassVar[int]
     LEAVING_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    DOUBT_FIELD_NUMBER: _ClassVar[int]
     time_s: float
     last_id: int
     id: _containers.RepeatedScalarFieldContainer[int]
@@ -49,4 +51,6 @@ class TrackingState(_message.Message):
     seen_s: _containers.RepeatedScalarFieldContainer[float]
     evidence_s: _containers.RepeatedScalarFieldContainer[float]
     leaving: _containers.RepeatedScalarFieldContainer[bool]
-    def __init__(self, time_s: _Optional[float] = ..., last_id: _Optional[int] = ..., id: _Optional[_Iterable[int]] = ..., box: _Optional[_Iterable[float]] = ..., velocity: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., anchor: _Optional[_Iterable[float]] = ..., seen_s: _Optional[_Iterable[float]] = ..., evidence_s: _Optional[_Iterable[float]] = ..., leaving: _Optional[_Iterable[bool]] = ...) -> None: ...
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    doubt: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, time_s: _Optional[float] = ..., last_id: _Optional[int] = ..., id: _Optional[_Iterable[int]] = ..., box: _Optional[_Iterable[float]] = ..., velocity: _Optional[_Iterable[float]] = ..., activities: _Optional[_Iterable[float]] = ..., anchor: _Optional[_Iterable[float]] = ..., seen_s: _Optional[_Iterable[float]] = ..., evidence_s: _Optional[_Iterable[float]] = ..., leaving: _Optional[_Iterable[bool]] = ..., scores: _Optional[_Iterable[float]] = ..., doubt: _Optional[_Iterable[float]] = ...) -> None: ...
