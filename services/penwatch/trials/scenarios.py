@@ -12,7 +12,7 @@ from penwatch.inference.model import PARALLEL_CALLS
 from penwatch.simulator.kinds import Feeding, Floor, Illness, Light, View
 from penwatch.simulator.scenario import Scenario
 
-FIRST_TRAINING_SEED, FIRST_TUNING_SEED, FIRST_EVALUATION_SEED = 1_000_000, 2_000_000, 3_100_000
+FIRST_TRAINING_SEED, FIRST_TUNING_SEED = 1_000_000, 2_000_000
 AD_LIB_HOURS = 6
 Item = TypeVar("Item")
 Result = TypeVar("Result")
