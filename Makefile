@@ -13,7 +13,7 @@ demo: .venv/base
 test: .venv/dev
 	$(BIN)/pytest
 
-test-stack: .venv/dev .stack/triton/ready .stack/opencv4/ready
+test-stack: .venv/dev .stack/triton/ready .stack/opencv4/ready .stack/servers/ready
 	$(BIN)/pytest -m stack
 
 test-install: .venv/dev
@@ -79,6 +79,12 @@ bench-tracks: .venv/base .stack/trackers/ready
 .stack/trackers/ready:
 	$(PYTHON) -m venv .stack/trackers
 	.stack/trackers/bin/python -m pip install --quiet trackers==2.6.1 trackeval==1.3.0
+	touch $@
+
+.stack/servers/ready:
+	rm -rf .stack/servers
+	micromamba create --yes --quiet --prefix $(CURDIR)/.stack/servers --channel conda-forge \
+		postgresql mediamtx seaweedfs grpcurl
 	touch $@
 
 .stack/buf/bin/buf:

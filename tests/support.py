@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -13,9 +14,12 @@ from penwatch.activity import STANDING
 from penwatch.frames import Frame
 
 
-def penwatch(*arguments, check=True):
+def penwatch(*arguments, check=True, token="", server="", given=None):
     command = [sys.executable, "-m", "penwatch", *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    environment = os.environ | {"PENWATCH_TOKEN": token, "PENWATCH_SERVER": server}
+    result = subprocess.run(
+        command, input=given, capture_output=True, text=True, timeout=300, env=environment
+    )
     assert not (check and result.returncode), result.stderr
     return result
 

@@ -1,16 +1,13 @@
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from penwatch.inference.source import ModelSource
-from penwatch.pipeline.roles import Role
-from penwatch.pipeline.run import Stages, run_pipeline
-from penwatch.pipeline.wiring import services
+from penwatch.pipeline.embedded import embedded_stages
+from penwatch.pipeline.run import run_pipeline
 from penwatch.simulator.detections import simulated_detections
 from penwatch.simulator.life import live
 from penwatch.simulator.scenario import Scenario
@@ -25,19 +22,14 @@ def results(cuts):
     life = live(Scenario(seed=5, seconds=SECONDS, fights_per_hour=200))
     frames = [frame.to_message() for frame in simulated_detections(life, 5)]
     batches = [frames[5 * start : 5 * end] for start, end in pairwise([0, *sorted(cuts), SECONDS])]
-    with (
-        TemporaryDirectory() as data,
-        services(set(Role) - {Role.INGEST}, ModelSource(), Path(data), {}) as here,
-    ):
-        tracking, sequence, welfare = here.values()
-        stages = Stages(tracking.track, sequence.classify, welfare.record, welfare.get_report)
+    with embedded_stages(ModelSource()) as stages:
         run = Run(id="run", camera_id="camera", width=640, height=480)
         tracked = [
             frame
-            for step in run_pipeline(run, Pen(), batches, stages, lambda _: b"")
+            for step in run_pipeline(run, lambda _: Pen(), batches, stages, lambda _: b"")
             for frame in step.frames
         ]
-        return tracked, welfare.get_report(
+        return tracked, stages.get_report(
             GetReportRequest(camera_id="camera", end_s=SECONDS)
         ).report
 

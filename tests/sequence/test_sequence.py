@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from penwatch.activity import LYING
-from penwatch.inference.model import SEQUENCE_MODEL
 from penwatch.inference.source import ModelSource
 from penwatch.sequence import episodes
 from penwatch.sequence.memory import Memory
@@ -133,7 +132,7 @@ def test_the_lstm_names_fighters_and_ignores_courtship(fights, chases, fps, repo
     life = live(Scenario(seed=11, seconds=255, fights_per_hour=fights, chases_per_hour=chases))
     frames, truth = tracks_without_pixels(life, fps, 0.5)
     request = ClassifyRequest(frames=[frame.to_message() for frame in frames], last=True)
-    found = SequenceService(ModelSource(repository).open(SEQUENCE_MODEL)).classify(request).episodes
+    found = SequenceService(ModelSource(repository).open).classify(request).episodes
     assert sum(event.kind != "greeting" for event in life.events) >= 3
     real = [event for event in life.events if event.kind == "fight"]
     assert len(found) == len(real)

@@ -1,7 +1,4 @@
 import json
-import subprocess
-import sys
-from contextlib import ExitStack, contextmanager
 
 import pytest
 from tritonclient.grpc import InferenceServerClient
@@ -11,7 +8,8 @@ from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario
 from penwatch.video.pictures import encode_jpeg
-from stack.triton_server import free_port, triton_server
+from serving import ADMIN, Serve, free_port
+from stack.triton_server import triton_server
 from support import comparable_outputs, penwatch, read_summary
 
 pytestmark = pytest.mark.stack
@@ -38,17 +36,6 @@ def embedded(tmp_path_factory):
     return folder / "video.mp4", outputs
 
 
-@contextmanager
-def process(role, *options):
-    command = [sys.executable, "-m", "penwatch", "serve", role, "--listen", "127.0.0.1:0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-    assert server.returncode == 0
-
-
 def inferences(url):
     with InferenceServerClient(url) as client:
         return {
@@ -62,13 +49,21 @@ def test_four_processes_and_triton_give_the_embedded_tracks_and_episodes(
 ):
     video, expected = embedded
     before = inferences(triton)
-    with ExitStack() as stack:
-        tracking = stack.enter_context(process("tracking"))
-        sequence = stack.enter_context(process("sequence", "--triton", triton))
-        welfare = stack.enter_context(process("welfare", "--data", tmp_path / "data"))
-        others = ["--tracking", tracking, "--sequence", sequence, "--welfare", welfare]
-        ingest = stack.enter_context(process("ingest", "--triton", triton, *others))
-        penwatch("analyze", video, "--out", tmp_path, "--server", ingest)
+    with (
+        Serve("tracking", folder=tmp_path) as tracking,
+        Serve("sequence", "--triton", triton, folder=tmp_path) as sequence,
+        Serve("welfare", "registry", folder=tmp_path) as welfare,
+    ):
+        others = [
+            "--tracking",
+            tracking.address,
+            "--sequence",
+            sequence.address,
+            "--welfare",
+            welfare.address,
+        ]
+        with Serve("ingest", "--triton", triton, *others, folder=tmp_path) as ingest:
+            penwatch("analyze", video, "--out", tmp_path, "--server", ingest.address, token=ADMIN)
     assert comparable_outputs(tmp_path) == expected
     after = inferences(triton)
     assert after["ghost_yolo"] - before["ghost_yolo"] == 1500
@@ -85,10 +80,8 @@ def test_the_paper_profile_runs_yolov4_beside_ghost_yolo_on_triton(triton, tmp_p
     job = ["analyze", tmp_path / "video.mp4", "--profile", "paper", "--out"]
     penwatch(*job, tmp_path / "here")
     before = inferences(triton)
-    with process(
-        "ingest", "tracking", "sequence", "welfare", "--data", tmp_path, "--triton", triton
-    ) as server:
-        penwatch(*job, tmp_path / "there", "--server", server)
+    with Serve("--triton", triton, folder=tmp_path) as server:
+        penwatch(*job, tmp_path / "there", "--server", server.address, token=ADMIN)
     after = inferences(triton)
     assert [after[name] - before[name] for name in ("yolov4", "ghost_yolo")] == [300, 300]
     *_, summary = outputs = comparable_outputs(tmp_path / "there")

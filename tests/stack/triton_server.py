@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import sysconfig
@@ -24,14 +23,8 @@ ENVIRONMENT = Path(__file__).resolve().parents[2] / ".stack" / "triton"
 HOME = ENVIRONMENT / f"lib/python{PYTHON}/site-packages/pytriton/tritonserver"
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def write_repository(models, folder):
-    for model in shutil.copytree(models, folder).iterdir():
+    for model in shutil.copytree(models, folder, dirs_exist_ok=True).iterdir():
         version = newest_version(model)
         shutil.copy(Path(__file__).with_name("python_backend.py"), version / "model.py")
         shutil.copy(engine.__file__, version)
@@ -48,13 +41,15 @@ def is_ready(url):
 @contextmanager
 def triton_server(folder, port, models=SHIPPED_MODELS):
     stub = HOME / "python_backend_stubs" / PYTHON / "triton_python_backend_stub"
-    shutil.copy(stub, HOME / "backends" / "python")
+    if not (HOME / "backends" / "python" / stub.name).exists():
+        shutil.copy(stub, HOME / "backends" / "python")
     command = [
         HOME / "bin" / "tritonserver",
         f"--model-repository={write_repository(models, folder / 'models')}",
         f"--backend-directory={HOME / 'backends'}",
         "--grpc-address=127.0.0.1",
         f"--grpc-port={port}",
+        "--exit-timeout-secs=1",
         "--allow-http=false",
         "--allow-metrics=false",
     ]

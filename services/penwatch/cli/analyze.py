@@ -1,13 +1,15 @@
 """`penwatch analyze`."""
 
+import os
 import time
+from collections.abc import Generator, Sequence
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from penwatch.cli.operating import parsed_time
 from penwatch.cli.shared import HeadCount, Models, Triton, progress
 from penwatch.clock import clock
 from penwatch.errors import PenwatchError
@@ -48,14 +50,16 @@ def analyze(
     triton: Triton = None,
     server: Annotated[
         str | None,
-        typer.Option(metavar="HOST:PORT", help="Send the video to a running `penwatch serve`."),
+        typer.Option(
+            metavar="HOST:PORT", help="Send the video to `penwatch serve`, with PENWATCH_TOKEN."
+        ),
     ] = None,
 ) -> None:
     """Turn a pen's video into a welfare report."""
     began = time.monotonic()
     from penwatch.inference.model import PAPER_DETECTOR
     from penwatch.inference.source import ModelSource
-    from penwatch.pipeline.analysis import analyze_here, analyze_on_server
+    from penwatch.pipeline.analysis import analyze_here
     from penwatch.report.annotate import write_annotated
     from penwatch.report.outputs import write_outputs
     from penwatch.report.staging import staged
@@ -74,7 +78,7 @@ def analyze(
 
         options.pen.CopyFrom(read_pen(pen))
     options.pen.head_count = head_count or options.pen.head_count
-    start_time = _parse_start(start) if start else None
+    start_time = parsed_time(start, "--start") if start else None
     annotated = (out / ANNOTATED).resolve()
     plan = plan_recording(videos, leave_out={annotated})
     if any(segment.path == annotated for segment in plan.segments):
@@ -85,7 +89,7 @@ def analyze(
     if start_time := start_time or plan.start:
         options.day_time_s = 3600 * start_time.hour + 60 * start_time.minute + start_time.second
     if server:
-        responses = analyze_on_server(options, plan.segments, server)
+        responses = _on_server(server, options, plan.segments)
     else:
         responses = analyze_here(options, plan.segments, ModelSource(models, triton))
     name = options.pen.name or printable(videos[0].resolve().name)
@@ -106,13 +110,13 @@ def analyze(
     )
 
 
-def _parse_start(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text.strip().upper())
-    except ValueError:
-        raise PenwatchError(
-            f"--start must have the year first, as in 2027-03-01T07:30, not {text!r}"
-        ) from None
+def _on_server(address: str, options: Any, segments: Sequence[Any]) -> Generator[Any, None, None]:
+    from penwatch.client import Client, File, Tls
+
+    files = (os.environ.get(f"PENWATCH_TLS_{name}") for name in ("CERT", "KEY", "CA"))
+    cert, key, ca = (Path(name) if name else None for name in files)
+    with Client(address, tls=Tls(cert, key, ca)) as client:
+        yield from client.analyze(options, [File(each.path, each.offset_s) for each in segments])
 
 
 def _trend_line(trend: dict[str, int]) -> str:

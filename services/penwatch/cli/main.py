@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from penwatch.cli import evaluate, train
+from penwatch.cli import alert, camera, evaluate, farm, pen, token, train, webhook
 from penwatch.cli.analyze import analyze
 from penwatch.cli.classify import classify
 from penwatch.cli.detect import detect
@@ -14,7 +14,7 @@ from penwatch.cli.evaluate_detector import explain
 from penwatch.cli.label import label
 from penwatch.cli.models import export, import_model
 from penwatch.cli.networks import networks
-from penwatch.cli.serve import serve
+from penwatch.cli.serve import backup, restore, serve
 from penwatch.cli.simulate import simulate
 from penwatch.cli.track import track
 from penwatch.errors import PenwatchError
@@ -37,6 +37,11 @@ for command in (
     classify,
     simulate,
     serve,
+    farm.apply,
+    camera.upload,
+    farm.replicas,
+    backup,
+    restore,
     label,
     explain,
     export,
@@ -44,8 +49,8 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(import_model)
-app.add_typer(train.app, name="train")
-app.add_typer(evaluate.app, name="evaluate")
+for module in (farm, pen, camera, alert, webhook, token, train, evaluate):
+    app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
 
 
 def main() -> None:

@@ -1,57 +1,94 @@
-"""`penwatch serve`."""
+"""`penwatch serve`, and the commands that work on a server's storage directly."""
 
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from penwatch.cli.shared import Models, Triton
+from penwatch.cli.options import STORAGE, with_settings
+from penwatch.cli.shared import say
 from penwatch.errors import PenwatchError
-from penwatch.pipeline.roles import Role
+from penwatch.runtime.roles import Role
+from penwatch.runtime.settings import Settings
 
-Address = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="Where ingest finds this service.")
-]
+if TYPE_CHECKING:
+    from penwatch.storage.store import Store
 
 
+@with_settings()
 def serve(
+    settings: Settings,
     roles: Annotated[
         list[Role] | None,
-        typer.Argument(
-            metavar="[ROLE...]", help="ingest, tracking, sequence or welfare; by default all."
-        ),
+        typer.Argument(metavar="[ROLE...]", help=f"{', '.join(Role)}; by default all."),
     ] = None,
-    listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="A loopback address.")
-    ] = "127.0.0.1:50051",
-    data: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where welfare keeps its records.")
-    ] = Path("penwatch-data"),
-    tracking: Address = None,
-    sequence: Address = None,
-    welfare: Address = None,
-    models: Models = None,
-    triton: Triton = None,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Add a farm with simulated cameras.")
+    ] = False,
 ) -> None:
-    """Run the gRPC services."""
-    from penwatch.inference.source import ModelSource
-    from penwatch.pipeline.wiring import services
-    from penwatch.runtime.server import serving
+    """Run the platform, or some of its services."""
+    from penwatch.pipeline.node import running
+    from penwatch.runtime.logs import log_as_json
 
     wanted = set(roles or Role)
-    given = {Role.TRACKING: tracking, Role.SEQUENCE: sequence, Role.WELFARE: welfare}
-    addresses = {role: address for role, address in given.items() if address}
-    for role in given:
-        if Role.INGEST in wanted and (role in wanted) == (role in addresses):
-            raise PenwatchError(
-                f"ingest needs either the role {role} in this process or --{role} HOST:PORT"
-            )
+    if demo and (wanted != set(Role) or settings.site):
+        raise PenwatchError("--demo needs every role in one process, and no --site")
+    log_as_json()
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        node = stack.enter_context(running(wanted, settings))
+        if demo:
+            from penwatch.pipeline.demo import demo_cameras
+
+            stack.enter_context(demo_cameras(node.board))
+        lines = [f"Serving {', '.join(role for role in Role if role in wanted)} on {node.address}"]
+        lines += [f"Dashboard: {node.dashboard}"] * (Role.GATEWAY in wanted)
+        lines += [f"Admin token, shown only this once: {node.new_admin_token}"] * bool(
+            node.new_admin_token
+        )
+        say("\n".join(lines))
+        threading.Event().wait()
+
+
+def store_of(settings: Settings, *, existing: bool) -> "Store":
+    from penwatch.storage.store import Store
+
+    if existing and not settings.database and not (settings.data / "penwatch.db").is_file():
+        raise PenwatchError(f"{settings.data} holds no penwatch.db")
+    return Store(settings.data, settings.database, settings.evidence, plaintext=settings.plaintext)
+
+
+@with_settings(STORAGE)
+def backup(
+    settings: Settings, out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")]
+) -> None:
+    """Copy a server's database and evidence, while it runs, to a folder."""
     with (
-        services(wanted, ModelSource(models, triton), data, addresses) as here,
-        serving(here, listen) as bound,
+        store_of(settings, existing=True) as source,
+        store_of(Settings(data=out), existing=False) as target,
     ):
-        print(f"Serving {', '.join(here)} on {bound}", flush=True)
-        with suppress(KeyboardInterrupt):
-            threading.Event().wait()
+        _copy(source, target)
+    print(
+        "Keep the secret key too, apart from this: it opens the cameras'"
+        " passwords and the webhooks."
+    )
+
+
+@with_settings(STORAGE)
+def restore(
+    settings: Settings, folder: Annotated[Path, typer.Argument(metavar="DIR", help="A backup.")]
+) -> None:
+    """Copy a backup into empty storage, of either kind."""
+    with (
+        store_of(Settings(data=folder), existing=True) as source,
+        store_of(settings, existing=False) as target,
+    ):
+        _copy(source, target)
+
+
+def _copy(source: "Store", target: "Store") -> None:
+    from penwatch.storage.copying import copy_store
+
+    rows, files = copy_store(source, target)
+    print(f"Copied {rows} rows and {files} files to {target.database.name}.")

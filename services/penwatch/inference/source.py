@@ -1,10 +1,19 @@
 """Choosing between the two sides of inference."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from cachetools import cached
+
+from penwatch.errors import PenwatchError
 from penwatch.inference.model import Model
-from penwatch.inference.repository import SHIPPED_MODELS
+from penwatch.inference.repository import SHIPPED_MODELS, versions
+
+if TYPE_CHECKING:
+    from penwatch.runtime.transport import Tls
 
 
 @dataclass(frozen=True)
@@ -13,13 +22,26 @@ class ModelSource:
 
     repository: Path | None = None
     triton: str | None = None
+    tls: "Tls | None" = None
 
-    def open(self, name: str, *, steady_shape: bool = False) -> Model:
+    def open(self, name: str, version: int = 0, *, steady_shape: bool = False) -> Model:
         """Set `steady_shape` when nearly every input will have the same shape, as in a video."""
         if self.triton:
             from penwatch.inference.triton import TritonModel
 
-            return TritonModel(self.triton, name)
+            return TritonModel(self.triton, name, version, self.tls)
         from penwatch.inference.local import LocalModel
 
-        return LocalModel((self.repository or SHIPPED_MODELS) / name, steady_shape=steady_shape)
+        folder = (self.repository or SHIPPED_MODELS) / name
+        if version and version not in versions(folder):
+            raise PenwatchError(f"the model repository has no version {version} of {name}")
+        return LocalModel(folder / str(version or ""), steady_shape=steady_shape)
+
+    def shelf(self, *, steady_shape: bool = False) -> Callable[..., Model]:
+        """`open`, doing so once for each model, however many threads ask together."""
+
+        @cached({}, condition=threading.Condition())
+        def once(name: str, version: int) -> Model:
+            return self.open(name, version, steady_shape=steady_shape)
+
+        return lambda name, version=0: once(name, version)

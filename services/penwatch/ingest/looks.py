@@ -33,6 +33,7 @@ class Chosen:
 @dataclass(frozen=True)
 class Look:
     frame: Frame
+    source: SourceFrame
     pixels: NDArray[np.uint8]
 
 
@@ -55,9 +56,26 @@ def choose(frames: Iterable[SourceFrame], every_frame: bool) -> Iterator[Chosen]
             border_s = second if second > held.time_s else frame.time_s
             yield Chosen(held, start_s, border_s)
             held, start_s = frame, border_s
-        reached_s = min(frame.time_s + frame.duration_s, math.floor(held.time_s + LONGEST_HOLD_S))
+        reached_s = min(
+            round(frame.time_s + frame.duration_s, 5), math.floor(held.time_s + LONGEST_HOLD_S)
+        )
     if held is not None:
         yield Chosen(held, start_s, reached_s)
+
+
+def in_batches(looks: Iterable[Look], span_s: int) -> Iterator[list[Look]]:
+    """Whole seconds, as Record requires, each batch as soon as it is known to be whole."""
+    batch, until_s = list[Look](), 0.0
+    for look in looks:
+        if batch and look.frame.time_s >= until_s:
+            yield batch
+            batch = []
+        batch.append(look)
+        if look.frame.end_s >= (until_s := span_s * (math.floor(look.frame.time_s / span_s) + 1)):
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def _slot(time_s: float) -> int:
@@ -65,25 +83,34 @@ def _slot(time_s: float) -> int:
 
 
 class Watcher:
-    """Turns chosen frames into looks, in order. Blank pictures only add to `blank_s`."""
+    """Turns chosen frames into looks, in order. Blank or frozen ones only add to `blank_s`.
 
-    def __init__(self, profile: Profile, first: SourceFrame) -> None:
-        self.blank_s = 0.0
+    Working `ahead` uses every core for one source, and delays each look by a few frames.
+    """
+
+    def __init__(self, profile: Profile, first: SourceFrame, *, ahead: bool = True) -> None:
+        self.blank_s, self._ahead = 0.0, ahead
         self._profile = profile
         self._source_size = first.size
         self._input_sizes = profile.input_sizes(*first.display_size)
 
     def looks(self, chosen: Iterable[Chosen]) -> Iterator[Look]:
         before, extent = None, np.array(self._source_size * 2)
-        for choice, (pixels, small, found) in self._in_parallel(chosen):
-            if found is None:
+        freeze = view.Freeze()
+        in_turn = (
+            self._in_parallel(chosen) if self._ahead else ((c, self._see(c.source)) for c in chosen)
+        )
+        for choice, (pixels, small, found) in in_turn:
+            if found is None or freeze.is_frozen(choice.source.time_s, pixels, small):
                 self.blank_s += choice.end_s - choice.start_s
                 continue
             moving = before is not None and view.has_moved(before, small, found.boxes / extent)
             before, source = small, choice.source
             times = (source.time_s, choice.start_s, choice.end_s)
             seen = (found.boxes, found.scores, found.activities, found.fight_boxes)
-            yield Look(Frame(source.index, *times, *seen, moving, found.inference_ms), pixels)
+            yield Look(
+                Frame(source.index, *times, *seen, moving, found.inference_ms), source, pixels
+            )
 
     def _in_parallel(self, chosen: Iterable[Chosen]) -> Iterator[tuple[Chosen, "_Seen"]]:
         pending: deque[tuple[Chosen, Future[_Seen]]] = deque()

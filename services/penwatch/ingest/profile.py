@@ -13,10 +13,14 @@ from penwatch.ingest.detector import Detections, Detector
 from penwatch.video.pictures import scaled
 
 
+def check_model_name(name: str) -> None:
+    if not re.fullmatch(MODEL_NAME, name):
+        raise PenwatchError(f"{name[:80]!r} is not the name of a model")
+
+
 class Profile:
     def __init__(self, open_model: Callable[[str], Model], name: str) -> None:
-        if not re.fullmatch(MODEL_NAME, name):
-            raise PenwatchError(f"{name!r} is not the name of a model")
+        check_model_name(name)
         self.detectors = [Detector(open_model(name))]
         if name != DETECTOR and "fights" not in self.detectors[0].manifest.outputs:
             self.detectors.append(Detector(open_model(DETECTOR)))

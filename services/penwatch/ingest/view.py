@@ -1,4 +1,7 @@
-"""Whether a picture can be trusted: too dark or blocked to show anything, or moving."""
+"""Whether a picture can be trusted: too dark or blocked to show anything, frozen, or moving."""
+
+import zlib
+from collections import deque
 
 import cv2
 import numpy as np
@@ -10,6 +13,7 @@ HALVINGS = 3
 LEAST_CONTRAST = 3
 CHANGED_LEVELS = 6
 MOVING_SHARE = 0.2
+FROZEN_AFTER_S, STILL_LEVELS, PICTURES_REMEMBERED = 30, 2, 200
 
 
 def thumbnail(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -37,3 +41,19 @@ def has_moved(before: NDArray[np.uint8], after: NDArray[np.uint8], animals: Floa
     return bool(
         np.count_nonzero(changed & background) > MOVING_SHARE * np.count_nonzero(background)
     )
+
+
+class Freeze:
+    """A frozen camera repeats its pictures to the bit. Sleeping sheep do not, thanks to noise."""
+
+    def __init__(self) -> None:
+        self._anchor: NDArray[np.uint8] | None = None
+        self._seen, self._fresh_s = deque[int](maxlen=PICTURES_REMEMBERED), 0.0
+
+    def is_frozen(self, time_s: float, pixels: NDArray[np.uint8], small: NDArray[np.uint8]) -> bool:
+        if self._anchor is None or cv2.norm(self._anchor, small, cv2.NORM_INF) > STILL_LEVELS:
+            self._anchor, self._fresh_s = small, time_s
+        elif (checksum := zlib.crc32(pixels.data)) not in self._seen:
+            self._seen.append(checksum)
+            self._fresh_s = time_s
+        return time_s - self._fresh_s > FROZEN_AFTER_S

@@ -6,8 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from penwatch.activity import STATES, main_states
 from penwatch.boxes import Floats
 from penwatch.v1 import welfare_pb2
+from penwatch.v1.common_pb2 import Picture
+from penwatch.video.pictures import decode_picture, encode_jpeg
 
 Colour = tuple[int, int, int]
 VERDICT_COLOURS: dict[int, Colour] = {
@@ -83,3 +86,15 @@ def heat_colours(pixels: NDArray[np.uint8], level: Floats) -> NDArray[np.uint8]:
     opacity = np.minimum(2.2 * level, 0.85)[..., None]
     grey = 0.6 * cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None]
     return np.asarray(grey * (1 - opacity) + colours * opacity, np.uint8)
+
+
+def marked_jpeg(picture: Picture) -> bytes:
+    """With each animal's box, id and activity."""
+    pixels, frame = decode_picture(picture.jpeg, "the picture"), picture.frame
+    states = main_states(np.reshape(frame.activities, (-1, 3)))
+    for box, track, state in zip(
+        np.reshape(frame.boxes, (-1, 4)).tolist(), frame.track_ids, states, strict=False
+    ):
+        size = picture.width, picture.height
+        draw_animal(pixels, box, size, track, welfare_pb2.VERDICT_UNSPECIFIED, STATES[state])
+    return encode_jpeg(pixels, 92)

@@ -1,1 +1,1 @@
-"""gRPC servers and clients for the service objects."""
+"""What every server needs: settings, gRPC in both directions, access checks and periodic jobs."""

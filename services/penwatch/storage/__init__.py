@@ -1,1 +1,1 @@
-"""What is kept: minute totals and episodes in SQLite, and snapshots in a folder."""
+"""What is kept: tables in SQLite or PostgreSQL, and evidence in a folder or a bucket."""

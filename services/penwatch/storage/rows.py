@@ -1,5 +1,6 @@
 """Stored minutes as structured arrays. A `_bits` field has bit n set for second n of its minute."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from penwatch.activity import STATES
 
 HEAT_GRID = (24, 32)
+WHOLE_MINUTE = 2**60 - 1
 # A box's sides summed over the seconds seen, so that their mean can be had after any adding.
 BOX_SUMS = ("x_min_s", "y_min_s", "x_max_s", "y_max_s")
 DISTURBED_MINUTE = np.dtype([("minute", np.int64), ("cause", np.int64), ("bits", np.int64)])
@@ -50,3 +52,21 @@ class Minutes:
 def by_activity(animals: NDArray[Any], suffix: str) -> NDArray[Any]:
     """(rows, STATES): the `s` or the `bits` columns side by side."""
     return np.stack([animals[f"{activity}_{suffix}"] for activity in STATES], axis=1)
+
+
+def joined(parts: Sequence[Minutes]) -> Minutes:
+    """Of one or more spans that follow each other."""
+    pen, animals, disturbed = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("pen", "animals", "disturbed")
+    )
+    return Minutes(pen, animals, np.sum([part.heat for part in parts], axis=0), disturbed)
+
+
+def since(minutes: Minutes, start_s: float) -> Minutes:
+    """Its heat map is still that of them all."""
+    pen, animals, disturbed = (
+        rows[rows["minute"].searchsorted(start_s / 60) :]
+        for rows in (minutes.pen, minutes.animals, minutes.disturbed)
+    )
+    return Minutes(pen, animals, minutes.heat, disturbed)

@@ -10,7 +10,7 @@ import numpy as np
 
 from penwatch.inference.model import PARALLEL_CALLS
 from penwatch.simulator.kinds import Feeding, Floor, Illness, Light, View
-from penwatch.simulator.scenario import Scenario
+from penwatch.simulator.scenario import LONGEST_S, Scenario
 
 FIRST_TRAINING_SEED, FIRST_TUNING_SEED = 1_000_000, 2_000_000
 AD_LIB_HOURS = 6
@@ -92,3 +92,19 @@ def ailing(seed: int) -> Scenario:
             visits_per_hour=0.5,
         )
     return replace(pen, feeding=Feeding.TIMED, first_feeding_s=rng.uniform(20, 80))
+
+
+def healthy_day(seed: int, day: int) -> Scenario:
+    """A day on which nobody is ill and nobody fights. Odd seeds are fed ad lib."""
+    return replace(
+        varied_scenario(seed, LONGEST_S, (5, 16)),
+        seed=1000 * seed + day,
+        fps=5,
+        lame=0,
+        feeding=Feeding.AD_LIB if seed % 2 else Feeding.TIMED,
+        first_feeding_s=7200,
+        fights_per_hour=0,
+        chases_per_hour=2,
+        visits_per_hour=0.5,
+        panics_per_hour=0.1,
+    )

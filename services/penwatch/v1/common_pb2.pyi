@@ -7,6 +7,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class AlertKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ALERT_KIND_UNSPECIFIED: _ClassVar[AlertKind]
+    ALERT_KIND_FIGHTING: _ClassVar[AlertKind]
+    ALERT_KIND_ABNORMAL: _ClassVar[AlertKind]
+    ALERT_KIND_DOWNED: _ClassVar[AlertKind]
+    ALERT_KIND_FALLING_SCORE: _ClassVar[AlertKind]
+    ALERT_KIND_CAMERA_SILENT: _ClassVar[AlertKind]
+    ALERT_KIND_CAMERA_MOVED: _ClassVar[AlertKind]
+
 class ZoneKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     ZONE_KIND_UNSPECIFIED: _ClassVar[ZoneKind]
@@ -25,6 +35,13 @@ class Cause(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CAUSE_UNSPECIFIED: _ClassVar[Cause]
     CAUSE_FLOCK_RUNNING: _ClassVar[Cause]
     CAUSE_CAMERA_MOVING: _ClassVar[Cause]
+ALERT_KIND_UNSPECIFIED: AlertKind
+ALERT_KIND_FIGHTING: AlertKind
+ALERT_KIND_ABNORMAL: AlertKind
+ALERT_KIND_DOWNED: AlertKind
+ALERT_KIND_FALLING_SCORE: AlertKind
+ALERT_KIND_CAMERA_SILENT: AlertKind
+ALERT_KIND_CAMERA_MOVED: AlertKind
 ZONE_KIND_UNSPECIFIED: ZoneKind
 ZONE_KIND_FEEDER: ZoneKind
 ZONE_KIND_DRINKER: ZoneKind
@@ -37,7 +54,7 @@ CAUSE_FLOCK_RUNNING: Cause
 CAUSE_CAMERA_MOVING: Cause
 
 class Pen(_message.Message):
-    __slots__ = ("name", "head_count", "feeding", "feeding_times_s", "zones", "floor", "tree")
+    __slots__ = ("name", "head_count", "feeding", "feeding_times_s", "zones", "floor", "tree", "id", "thresholds", "setups", "groups", "snoozes")
     NAME_FIELD_NUMBER: _ClassVar[int]
     HEAD_COUNT_FIELD_NUMBER: _ClassVar[int]
     FEEDING_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +62,11 @@ class Pen(_message.Message):
     ZONES_FIELD_NUMBER: _ClassVar[int]
     FLOOR_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLDS_FIELD_NUMBER: _ClassVar[int]
+    SETUPS_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    SNOOZES_FIELD_NUMBER: _ClassVar[int]
     name: str
     head_count: int
     feeding: Feeding
@@ -52,7 +74,68 @@ class Pen(_message.Message):
     zones: _containers.RepeatedCompositeFieldContainer[Zone]
     floor: Floor
     tree: str
-    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., feeding: _Optional[_Union[Feeding, str]] = ..., feeding_times_s: _Optional[_Iterable[int]] = ..., zones: _Optional[_Iterable[_Union[Zone, _Mapping]]] = ..., floor: _Optional[_Union[Floor, _Mapping]] = ..., tree: _Optional[str] = ...) -> None: ...
+    id: str
+    thresholds: Thresholds
+    setups: _containers.RepeatedCompositeFieldContainer[Setup]
+    groups: _containers.RepeatedCompositeFieldContainer[Group]
+    snoozes: _containers.RepeatedCompositeFieldContainer[Snooze]
+    def __init__(self, name: _Optional[str] = ..., head_count: _Optional[int] = ..., feeding: _Optional[_Union[Feeding, str]] = ..., feeding_times_s: _Optional[_Iterable[int]] = ..., zones: _Optional[_Iterable[_Union[Zone, _Mapping]]] = ..., floor: _Optional[_Union[Floor, _Mapping]] = ..., tree: _Optional[str] = ..., id: _Optional[str] = ..., thresholds: _Optional[_Union[Thresholds, _Mapping]] = ..., setups: _Optional[_Iterable[_Union[Setup, _Mapping]]] = ..., groups: _Optional[_Iterable[_Union[Group, _Mapping]]] = ..., snoozes: _Optional[_Iterable[_Union[Snooze, _Mapping]]] = ...) -> None: ...
+
+class Setup(_message.Message):
+    __slots__ = ("since_s", "pen")
+    SINCE_S_FIELD_NUMBER: _ClassVar[int]
+    PEN_FIELD_NUMBER: _ClassVar[int]
+    since_s: float
+    pen: Pen
+    def __init__(self, since_s: _Optional[float] = ..., pen: _Optional[_Union[Pen, _Mapping]] = ...) -> None: ...
+
+class Group(_message.Message):
+    __slots__ = ("since_s", "empty", "settled_s")
+    SINCE_S_FIELD_NUMBER: _ClassVar[int]
+    EMPTY_FIELD_NUMBER: _ClassVar[int]
+    SETTLED_S_FIELD_NUMBER: _ClassVar[int]
+    since_s: float
+    empty: bool
+    settled_s: float
+    def __init__(self, since_s: _Optional[float] = ..., empty: _Optional[bool] = ..., settled_s: _Optional[float] = ...) -> None: ...
+
+class Thresholds(_message.Message):
+    __slots__ = ("serious_fight_s", "repeated_fights", "score_drop", "silent_s", "every_flag")
+    SERIOUS_FIGHT_S_FIELD_NUMBER: _ClassVar[int]
+    REPEATED_FIGHTS_FIELD_NUMBER: _ClassVar[int]
+    SCORE_DROP_FIELD_NUMBER: _ClassVar[int]
+    SILENT_S_FIELD_NUMBER: _ClassVar[int]
+    EVERY_FLAG_FIELD_NUMBER: _ClassVar[int]
+    serious_fight_s: int
+    repeated_fights: int
+    score_drop: int
+    silent_s: int
+    every_flag: bool
+    def __init__(self, serious_fight_s: _Optional[int] = ..., repeated_fights: _Optional[int] = ..., score_drop: _Optional[int] = ..., silent_s: _Optional[int] = ..., every_flag: _Optional[bool] = ...) -> None: ...
+
+class Snooze(_message.Message):
+    __slots__ = ("kind", "until_s")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_S_FIELD_NUMBER: _ClassVar[int]
+    kind: AlertKind
+    until_s: float
+    def __init__(self, kind: _Optional[_Union[AlertKind, str]] = ..., until_s: _Optional[float] = ...) -> None: ...
+
+class Picture(_message.Message):
+    __slots__ = ("camera_id", "time_s", "jpeg", "width", "height", "frame")
+    CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    camera_id: str
+    time_s: float
+    jpeg: bytes
+    width: int
+    height: int
+    frame: Frame
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., jpeg: _Optional[bytes] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ...) -> None: ...
 
 class Zone(_message.Message):
     __slots__ = ("kind", "corners")
@@ -75,16 +158,20 @@ class Floor(_message.Message):
     def __init__(self, picture: _Optional[_Iterable[float]] = ..., metres: _Optional[_Iterable[float]] = ..., fisheye_degrees: _Optional[float] = ..., camera_height_m: _Optional[float] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ("id", "camera_id", "width", "height")
+    __slots__ = ("id", "camera_id", "width", "height", "pen_id", "models")
     ID_FIELD_NUMBER: _ClassVar[int]
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    PEN_ID_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
     id: str
     camera_id: str
     width: int
     height: int
-    def __init__(self, id: _Optional[str] = ..., camera_id: _Optional[str] = ..., width: _Optional[int] = ..., height: _Optional[int] = ...) -> None: ...
+    pen_id: str
+    models: _containers.RepeatedCompositeFieldContainer[Model]
+    def __init__(self, id: _Optional[str] = ..., camera_id: _Optional[str] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., pen_id: _Optional[str] = ..., models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ...) -> None: ...
 
 class Model(_message.Message):
     __slots__ = ("name", "version", "standing")

@@ -22,29 +22,32 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 from penwatch.v1 import common_pb2 as penwatch_dot_v1_dot_common__pb2
 from penwatch.v1 import welfare_pb2 as penwatch_dot_v1_dot_welfare__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18penwatch/v1/ingest.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/common.proto\x1a\x19penwatch/v1/welfare.proto\"\x81\x01\n\x0e\x41nalyzeRequest\x12.\n\x07options\x18\x01 \x01(\x0b\x32\x1b.penwatch.v1.AnalyzeOptionsH\x00\x12\'\n\x07segment\x18\x02 \x01(\x0b\x32\x14.penwatch.v1.SegmentH\x00\x12\x0e\n\x04\x64\x61ta\x18\x03 \x01(\x0cH\x00\x42\x06\n\x04part\"~\n\x0e\x41nalyzeOptions\x12\x1d\n\x03pen\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\x13\n\x0b\x65very_frame\x18\x02 \x01(\x08\x12\x10\n\x08\x64\x65tector\x18\x03 \x01(\t\x12\x17\n\nday_time_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_day_time_s\";\n\x07Segment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\x08offset_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_offset_s\"o\n\x0f\x41nalyzeResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.penwatch.v1.ProgressH\x00\x12)\n\x08\x61nalysis\x18\x02 \x01(\x0b\x32\x15.penwatch.v1.AnalysisH\x00\x42\x06\n\x04part\">\n\x08Progress\x12\x0e\n\x06read_s\x18\x01 \x01(\x01\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.penwatch.v1.Frame\"\x80\x02\n\x08\x41nalysis\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Run\x12#\n\x06report\x18\x02 \x01(\x0b\x32\x13.penwatch.v1.Report\x12\"\n\x06models\x18\x03 \x03(\x0b\x32\x12.penwatch.v1.Model\x12\r\n\x05notes\x18\x04 \x03(\t\x12\x0f\n\x07\x63ut_off\x18\x05 \x01(\x08\x12\x13\n\x0b\x66rames_read\x18\x06 \x01(\x04\x12\x17\n\x0f\x66rames_analysed\x18\x07 \x01(\x04\x12$\n\x08overview\x18\x08 \x01(\x0b\x32\x12.penwatch.v1.Frame\x12\x18\n\x10overview_picture\x18\t \x01(\x0c\x32Y\n\rIngestService\x12H\n\x07\x41nalyze\x12\x1b.penwatch.v1.AnalyzeRequest\x1a\x1c.penwatch.v1.AnalyzeResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18penwatch/v1/ingest.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\x1a\x19penwatch/v1/welfare.proto\"\x81\x01\n\x0e\x41nalyzeRequest\x12.\n\x07options\x18\x01 \x01(\x0b\x32\x1b.penwatch.v1.AnalyzeOptionsH\x00\x12\'\n\x07segment\x18\x02 \x01(\x0b\x32\x14.penwatch.v1.SegmentH\x00\x12\x0e\n\x04\x64\x61ta\x18\x03 \x01(\x0cH\x00\x42\x06\n\x04part\"~\n\x0e\x41nalyzeOptions\x12\x1d\n\x03pen\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\x13\n\x0b\x65very_frame\x18\x02 \x01(\x08\x12\x10\n\x08\x64\x65tector\x18\x03 \x01(\t\x12\x17\n\nday_time_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_day_time_s\";\n\x07Segment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\x08offset_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_offset_s\"o\n\x0f\x41nalyzeResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x15.penwatch.v1.ProgressH\x00\x12)\n\x08\x61nalysis\x18\x02 \x01(\x0b\x32\x15.penwatch.v1.AnalysisH\x00\x42\x06\n\x04part\">\n\x08Progress\x12\x0e\n\x06read_s\x18\x01 \x01(\x01\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.penwatch.v1.Frame\"\x80\x02\n\x08\x41nalysis\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Run\x12#\n\x06report\x18\x02 \x01(\x0b\x32\x13.penwatch.v1.Report\x12\"\n\x06models\x18\x03 \x03(\x0b\x32\x12.penwatch.v1.Model\x12\r\n\x05notes\x18\x04 \x03(\t\x12\x0f\n\x07\x63ut_off\x18\x05 \x01(\x08\x12\x13\n\x0b\x66rames_read\x18\x06 \x01(\x04\x12\x17\n\x0f\x66rames_analysed\x18\x07 \x01(\x04\x12$\n\x08overview\x18\x08 \x01(\x0b\x32\x12.penwatch.v1.Frame\x12\x18\n\x10overview_picture\x18\t \x01(\x0c\x32\x64\n\rIngestService\x12S\n\x07\x41nalyze\x12\x1b.penwatch.v1.AnalyzeRequest\x1a\x1c.penwatch.v1.AnalyzeResponse\"\t\xca\xf3\x18\x05\n\x03\x02\x03\x04(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'penwatch.v1.ingest_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ANALYZEREQUEST']._serialized_start=95
-  _globals['_ANALYZEREQUEST']._serialized_end=224
-  _globals['_ANALYZEOPTIONS']._serialized_start=226
-  _globals['_ANALYZEOPTIONS']._serialized_end=352
-  _globals['_SEGMENT']._serialized_start=354
-  _globals['_SEGMENT']._serialized_end=413
-  _globals['_ANALYZERESPONSE']._serialized_start=415
-  _globals['_ANALYZERESPONSE']._serialized_end=526
-  _globals['_PROGRESS']._serialized_start=528
-  _globals['_PROGRESS']._serialized_end=590
-  _globals['_ANALYSIS']._serialized_start=593
-  _globals['_ANALYSIS']._serialized_end=849
-  _globals['_INGESTSERVICE']._serialized_start=851
-  _globals['_INGESTSERVICE']._serialized_end=940
+  _globals['_INGESTSERVICE'].methods_by_name['Analyze']._loaded_options = None
+  _globals['_INGESTSERVICE'].methods_by_name['Analyze']._serialized_options = b'\312\363\030\005\n\003\002\003\004'
+  _globals['_ANALYZEREQUEST']._serialized_start=121
+  _globals['_ANALYZEREQUEST']._serialized_end=250
+  _globals['_ANALYZEOPTIONS']._serialized_start=252
+  _globals['_ANALYZEOPTIONS']._serialized_end=378
+  _globals['_SEGMENT']._serialized_start=380
+  _globals['_SEGMENT']._serialized_end=439
+  _globals['_ANALYZERESPONSE']._serialized_start=441
+  _globals['_ANALYZERESPONSE']._serialized_end=552
+  _globals['_PROGRESS']._serialized_start=554
+  _globals['_PROGRESS']._serialized_end=616
+  _globals['_ANALYSIS']._serialized_start=619
+  _globals['_ANALYSIS']._serialized_end=875
+  _globals['_INGESTSERVICE']._serialized_start=877
+  _globals['_INGESTSERVICE']._serialized_end=977
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from penwatch.v1 import access_pb2 as _access_pb2
 from penwatch.v1 import common_pb2 as _common_pb2
 from penwatch.v1 import welfare_pb2 as _welfare_pb2
 from google.protobuf.internal import containers as _containers

@@ -22,28 +22,31 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 from penwatch.v1 import common_pb2 as penwatch_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1apenwatch/v1/sequence.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/common.proto\"n\n\x0f\x43lassifyRequest\x12\"\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12)\n\x05state\x18\x02 \x01(\x0b\x32\x1a.penwatch.v1.SequenceState\x12\x0c\n\x04last\x18\x03 \x01(\x08\"\xb8\x01\n\x10\x43lassifyResponse\x12&\n\x08\x65pisodes\x18\x01 \x03(\x0b\x32\x14.penwatch.v1.Episode\x12)\n\x05state\x18\x02 \x01(\x0b\x32\x1a.penwatch.v1.SequenceState\x12!\n\x05model\x18\x03 \x01(\x0b\x32\x12.penwatch.v1.Model\x12.\n\x0c\x64isturbances\x18\x04 \x03(\x0b\x32\x18.penwatch.v1.Disturbance\"\xaa\x01\n\rSequenceState\x12\"\n\x06recent\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12\x18\n\x0bnext_second\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12 \n\x05\x62outs\x18\x03 \x03(\x0b\x32\x11.penwatch.v1.Bout\x12)\n\x08memories\x18\x04 \x03(\x0b\x32\x17.penwatch.v1.PairMemoryB\x0e\n\x0c_next_second\"L\n\nPairMemory\x12\x0f\n\x07track_a\x18\x01 \x01(\r\x12\x0f\n\x07track_b\x18\x02 \x01(\r\x12\x0e\n\x06second\x18\x03 \x01(\x03\x12\x0c\n\x04sums\x18\x04 \x03(\x01\"\x96\x01\n\x04\x42out\x12%\n\x07\x65pisode\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Episode\x12\x0f\n\x07seconds\x18\x02 \x01(\r\x12\x11\n\tscore_sum\x18\x03 \x01(\x01\x12\'\n\x08suspects\x18\x05 \x03(\x0b\x32\x15.penwatch.v1.Suspects\x12\x14\n\x0cseen_seconds\x18\x06 \x01(\rJ\x04\x08\x04\x10\x05\"\x7f\n\x08Suspects\x12\x0f\n\x07track_a\x18\x01 \x01(\r\x12\x0f\n\x07track_b\x18\x02 \x01(\r\x12\x11\n\tscore_sum\x18\x03 \x01(\x01\x12\r\n\x05\x64rive\x18\x04 \x01(\x01\x12\x12\n\npeak_score\x18\x05 \x01(\x01\x12\x0e\n\x06peak_s\x18\x06 \x01(\x01\x12\x0b\n\x03\x62ox\x18\x07 \x03(\x02\x32Z\n\x0fSequenceService\x12G\n\x08\x43lassify\x12\x1c.penwatch.v1.ClassifyRequest\x1a\x1d.penwatch.v1.ClassifyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1apenwatch/v1/sequence.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\"n\n\x0f\x43lassifyRequest\x12\"\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12)\n\x05state\x18\x02 \x01(\x0b\x32\x1a.penwatch.v1.SequenceState\x12\x0c\n\x04last\x18\x03 \x01(\x08\"\xb8\x01\n\x10\x43lassifyResponse\x12&\n\x08\x65pisodes\x18\x01 \x03(\x0b\x32\x14.penwatch.v1.Episode\x12)\n\x05state\x18\x02 \x01(\x0b\x32\x1a.penwatch.v1.SequenceState\x12!\n\x05model\x18\x03 \x01(\x0b\x32\x12.penwatch.v1.Model\x12.\n\x0c\x64isturbances\x18\x04 \x03(\x0b\x32\x18.penwatch.v1.Disturbance\"\xaa\x01\n\rSequenceState\x12\"\n\x06recent\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12\x18\n\x0bnext_second\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12 \n\x05\x62outs\x18\x03 \x03(\x0b\x32\x11.penwatch.v1.Bout\x12)\n\x08memories\x18\x04 \x03(\x0b\x32\x17.penwatch.v1.PairMemoryB\x0e\n\x0c_next_second\"L\n\nPairMemory\x12\x0f\n\x07track_a\x18\x01 \x01(\r\x12\x0f\n\x07track_b\x18\x02 \x01(\r\x12\x0e\n\x06second\x18\x03 \x01(\x03\x12\x0c\n\x04sums\x18\x04 \x03(\x01\"\x96\x01\n\x04\x42out\x12%\n\x07\x65pisode\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Episode\x12\x0f\n\x07seconds\x18\x02 \x01(\r\x12\x11\n\tscore_sum\x18\x03 \x01(\x01\x12\'\n\x08suspects\x18\x05 \x03(\x0b\x32\x15.penwatch.v1.Suspects\x12\x14\n\x0cseen_seconds\x18\x06 \x01(\rJ\x04\x08\x04\x10\x05\"\x7f\n\x08Suspects\x12\x0f\n\x07track_a\x18\x01 \x01(\r\x12\x0f\n\x07track_b\x18\x02 \x01(\r\x12\x11\n\tscore_sum\x18\x03 \x01(\x01\x12\r\n\x05\x64rive\x18\x04 \x01(\x01\x12\x12\n\npeak_score\x18\x05 \x01(\x01\x12\x0e\n\x06peak_s\x18\x06 \x01(\x01\x12\x0b\n\x03\x62ox\x18\x07 \x03(\x02\x32\x64\n\x0fSequenceService\x12Q\n\x08\x43lassify\x12\x1c.penwatch.v1.ClassifyRequest\x1a\x1d.penwatch.v1.ClassifyResponse\"\x08\xca\xf3\x18\x04\n\x02\x03\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'penwatch.v1.sequence_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CLASSIFYREQUEST']._serialized_start=69
-  _globals['_CLASSIFYREQUEST']._serialized_end=179
-  _globals['_CLASSIFYRESPONSE']._serialized_start=182
-  _globals['_CLASSIFYRESPONSE']._serialized_end=366
-  _globals['_SEQUENCESTATE']._serialized_start=369
-  _globals['_SEQUENCESTATE']._serialized_end=539
-  _globals['_PAIRMEMORY']._serialized_start=541
-  _globals['_PAIRMEMORY']._serialized_end=617
-  _globals['_BOUT']._serialized_start=620
-  _globals['_BOUT']._serialized_end=770
-  _globals['_SUSPECTS']._serialized_start=772
-  _globals['_SUSPECTS']._serialized_end=899
-  _globals['_SEQUENCESERVICE']._serialized_start=901
-  _globals['_SEQUENCESERVICE']._serialized_end=991
+  _globals['_SEQUENCESERVICE'].methods_by_name['Classify']._loaded_options = None
+  _globals['_SEQUENCESERVICE'].methods_by_name['Classify']._serialized_options = b'\312\363\030\004\n\002\003\004'
+  _globals['_CLASSIFYREQUEST']._serialized_start=95
+  _globals['_CLASSIFYREQUEST']._serialized_end=205
+  _globals['_CLASSIFYRESPONSE']._serialized_start=208
+  _globals['_CLASSIFYRESPONSE']._serialized_end=392
+  _globals['_SEQUENCESTATE']._serialized_start=395
+  _globals['_SEQUENCESTATE']._serialized_end=565
+  _globals['_PAIRMEMORY']._serialized_start=567
+  _globals['_PAIRMEMORY']._serialized_end=643
+  _globals['_BOUT']._serialized_start=646
+  _globals['_BOUT']._serialized_end=796
+  _globals['_SUSPECTS']._serialized_start=798
+  _globals['_SUSPECTS']._serialized_end=925
+  _globals['_SEQUENCESERVICE']._serialized_start=927
+  _globals['_SEQUENCESERVICE']._serialized_end=1027
 # @@protoc_insertion_point(module_scope)

@@ -22,22 +22,25 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 from penwatch.v1 import common_pb2 as penwatch_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1apenwatch/v1/tracking.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/common.proto\"\x9b\x01\n\x0cTrackRequest\x12\x1d\n\x03pen\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12)\n\x05state\x18\x03 \x01(\x0b\x32\x1a.penwatch.v1.TrackingState\x12\x1d\n\x03run\x18\x04 \x01(\x0b\x32\x10.penwatch.v1.Run\"^\n\rTrackResponse\x12\"\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12)\n\x05state\x18\x02 \x01(\x0b\x32\x1a.penwatch.v1.TrackingState\"\xe3\x01\n\rTrackingState\x12\x13\n\x06time_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07last_id\x18\x02 \x01(\r\x12\n\n\x02id\x18\x03 \x03(\r\x12\x0b\n\x03\x62ox\x18\x04 \x03(\x01\x12\x10\n\x08velocity\x18\x05 \x03(\x01\x12\x12\n\nactivities\x18\x06 \x03(\x01\x12\x0e\n\x06\x61nchor\x18\x07 \x03(\x01\x12\x0e\n\x06seen_s\x18\x08 \x03(\x01\x12\x12\n\nevidence_s\x18\t \x03(\x01\x12\x0f\n\x07leaving\x18\n \x03(\x08\x12\x0e\n\x06scores\x18\x0b \x03(\x01\x12\r\n\x05\x64oubt\x18\x0c \x03(\x01\x42\t\n\x07_time_s2Q\n\x0fTrackingService\x12>\n\x05Track\x12\x19.penwatch.v1.TrackRequest\x1a\x1a.penwatch.v1.TrackResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1apenwatch/v1/tracking.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\"\x9b\x01\n\x0cTrackRequest\x12\x1d\n\x03pen\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12)\n\x05state\x18\x03 \x01(\x0b\x32\x1a.penwatch.v1.TrackingState\x12\x1d\n\x03run\x18\x04 \x01(\x0b\x32\x10.penwatch.v1.Run\"^\n\rTrackResponse\x12\"\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12)\n\x05state\x18\x02 \x01(\x0b\x32\x1a.penwatch.v1.TrackingState\"\xe3\x01\n\rTrackingState\x12\x13\n\x06time_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07last_id\x18\x02 \x01(\r\x12\n\n\x02id\x18\x03 \x03(\r\x12\x0b\n\x03\x62ox\x18\x04 \x03(\x01\x12\x10\n\x08velocity\x18\x05 \x03(\x01\x12\x12\n\nactivities\x18\x06 \x03(\x01\x12\x0e\n\x06\x61nchor\x18\x07 \x03(\x01\x12\x0e\n\x06seen_s\x18\x08 \x03(\x01\x12\x12\n\nevidence_s\x18\t \x03(\x01\x12\x0f\n\x07leaving\x18\n \x03(\x08\x12\x0e\n\x06scores\x18\x0b \x03(\x01\x12\r\n\x05\x64oubt\x18\x0c \x03(\x01\x42\t\n\x07_time_s2[\n\x0fTrackingService\x12H\n\x05Track\x12\x19.penwatch.v1.TrackRequest\x1a\x1a.penwatch.v1.TrackResponse\"\x08\xca\xf3\x18\x04\n\x02\x03\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'penwatch.v1.tracking_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TRACKREQUEST']._serialized_start=70
-  _globals['_TRACKREQUEST']._serialized_end=225
-  _globals['_TRACKRESPONSE']._serialized_start=227
-  _globals['_TRACKRESPONSE']._serialized_end=321
-  _globals['_TRACKINGSTATE']._serialized_start=324
-  _globals['_TRACKINGSTATE']._serialized_end=551
-  _globals['_TRACKINGSERVICE']._serialized_start=553
-  _globals['_TRACKINGSERVICE']._serialized_end=634
+  _globals['_TRACKINGSERVICE'].methods_by_name['Track']._loaded_options = None
+  _globals['_TRACKINGSERVICE'].methods_by_name['Track']._serialized_options = b'\312\363\030\004\n\002\003\004'
+  _globals['_TRACKREQUEST']._serialized_start=96
+  _globals['_TRACKREQUEST']._serialized_end=251
+  _globals['_TRACKRESPONSE']._serialized_start=253
+  _globals['_TRACKRESPONSE']._serialized_end=347
+  _globals['_TRACKINGSTATE']._serialized_start=350
+  _globals['_TRACKINGSTATE']._serialized_end=577
+  _globals['_TRACKINGSERVICE']._serialized_start=579
+  _globals['_TRACKINGSERVICE']._serialized_end=670
 # @@protoc_insertion_point(module_scope)

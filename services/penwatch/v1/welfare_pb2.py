@@ -22,50 +22,61 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 from penwatch.v1 import common_pb2 as penwatch_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19penwatch/v1/welfare.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/common.proto\"\xaa\x01\n\rRecordRequest\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Run\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12&\n\x08\x65pisodes\x18\x03 \x03(\x0b\x32\x14.penwatch.v1.Episode\x12.\n\x0c\x64isturbances\x18\x04 \x03(\x0b\x32\x18.penwatch.v1.Disturbance\"*\n\x0eRecordResponse\x12\x18\n\x10repeated_seconds\x18\x01 \x01(\r\"\x8c\x01\n\x10GetReportRequest\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x1d\n\x03pen\x18\x04 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\x17\n\nday_time_s\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_day_time_s\"8\n\x11GetReportResponse\x12#\n\x06report\x18\x01 \x01(\x0b\x32\x13.penwatch.v1.Report\"\xfb\x04\n\x06Report\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12\x12\n\nobserved_s\x18\x03 \x01(\x01\x12\x12\n\nhead_count\x18\x04 \x01(\r\x12\x1c\n\x14head_count_estimated\x18\x05 \x01(\x08\x12\x10\n\x08\x63overage\x18\x06 \x01(\x01\x12\x12\n\x05score\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0fno_score_reason\x18\x08 \x01(\t\x12%\n\x05parts\x18\t \x03(\x0b\x32\x16.penwatch.v1.ScorePart\x12#\n\x06\x62udget\x18\n \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x16\n\x0elying_together\x18\x0b \x01(\x01\x12#\n\x08\x66\x65\x65\x64ings\x18\x0c \x03(\x0b\x32\x11.penwatch.v1.Span\x12$\n\x07\x61nimals\x18\r \x03(\x0b\x32\x13.penwatch.v1.Animal\x12&\n\x08\x65pisodes\x18\x0e \x03(\x0b\x32\x14.penwatch.v1.Episode\x12&\n\x08heat_map\x18\x0f \x01(\x0b\x32\x14.penwatch.v1.HeatMap\x12\'\n\x08timeline\x18\x10 \x01(\x0b\x32\x15.penwatch.v1.Timeline\x12\x12\n\nvisibility\x18\x11 \x01(\x01\x12.\n\x0c\x64isturbances\x18\x12 \x03(\x0b\x32\x18.penwatch.v1.Disturbance\x12#\n\x06\x64owned\x18\x13 \x03(\x0b\x32\x13.penwatch.v1.Downed\x12\x0e\n\x06\x61\x64vice\x18\x14 \x03(\t\x12!\n\x05trend\x18\x15 \x01(\x0b\x32\x12.penwatch.v1.TrendB\x08\n\x06_score\"3\n\x05Trend\x12\r\n\x05score\x18\x01 \x01(\r\x12\r\n\x05usual\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x61ys\x18\x03 \x01(\r\"\x8d\x01\n\x06\x44owned\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12\x0b\n\x03\x62ox\x18\x03 \x03(\x02\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x10\n\x08track_id\x18\x06 \x01(\r\x12\x10\n\x08snapshot\x18\x07 \x01(\x0c\x12\x12\n\nstill_down\x18\x08 \x01(\x08\"H\n\tScorePart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05score\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x66inding\x18\x03 \x01(\tB\x08\n\x06_score\"R\n\x06\x42udget\x12\x12\n\nstanding_s\x18\x01 \x01(\x01\x12\x0f\n\x07lying_s\x18\x02 \x01(\x01\x12\x10\n\x08\x65\x61ting_s\x18\x03 \x01(\x01\x12\x11\n\tunknown_s\x18\x04 \x01(\x01\"&\n\x04Span\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\"\xf0\x03\n\x06\x41nimal\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08track_id\x18\x02 \x01(\r\x12#\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x13\n\x0b\x64istance_px\x18\x04 \x01(\x01\x12\x1d\n\x15\x64istance_body_lengths\x18\x05 \x01(\x01\x12\x0e\n\x06\x66ights\x18\x06 \x01(\r\x12%\n\x07verdict\x18\x07 \x01(\x0e\x32\x14.penwatch.v1.Verdict\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x10\n\x08timeline\x18\t \x01(\t\x12\x1b\n\x13identity_confidence\x18\n \x01(\x01\x12\x17\n\ndistance_m\x18\x0b \x01(\x01H\x00\x88\x01\x01\x12\'\n\x0blying_bouts\x18\x0c \x01(\x0b\x32\x12.penwatch.v1.Bouts\x12*\n\x0e\x66\x65\x65\x64ing_visits\x18\r \x01(\x0b\x32\x12.penwatch.v1.Bouts\x12\x14\n\x0c\x66ights_given\x18\x0e \x01(\r\x12\x17\n\x0f\x66ights_received\x18\x0f \x01(\r\x12\'\n\tstretches\x18\x10 \x03(\x0b\x32\x14.penwatch.v1.Stretch\x12 \n\x05meals\x18\x11 \x03(\x0b\x32\x11.penwatch.v1.MealB\r\n\x0b_distance_m\"9\n\x05\x42outs\x12\r\n\x05\x63ount\x18\x01 \x01(\r\x12\x0e\n\x06mean_s\x18\x02 \x01(\x01\x12\x11\n\tlongest_s\x18\x03 \x01(\x01\"}\n\x07Stretch\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12#\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x1d\n\x15\x64istance_body_lengths\x18\x04 \x01(\x01\x12\x0e\n\x06judged\x18\x05 \x01(\x08\";\n\x04Meal\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x03(\x01\x12\x10\n\x08\x61\x62normal\x18\x03 \x01(\x08\",\n\x07HeatMap\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\r\x12\x10\n\x08\x61nimal_s\x18\x02 \x03(\x02\"\\\n\x08Timeline\x12\x0e\n\x06step_s\x18\x01 \x01(\r\x12\x10\n\x08standing\x18\x02 \x03(\x02\x12\r\n\x05lying\x18\x03 \x03(\x02\x12\x0e\n\x06\x65\x61ting\x18\x04 \x03(\x02\x12\x0f\n\x07unknown\x18\x05 \x03(\x02*L\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x12\n\x0eVERDICT_NORMAL\x10\x01\x12\x14\n\x10VERDICT_ABNORMAL\x10\x02\x32\x9f\x01\n\x0eWelfareService\x12\x41\n\x06Record\x12\x1a.penwatch.v1.RecordRequest\x1a\x1b.penwatch.v1.RecordResponse\x12J\n\tGetReport\x12\x1d.penwatch.v1.GetReportRequest\x1a\x1e.penwatch.v1.GetReportResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19penwatch/v1/welfare.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\"\xbb\x01\n\rRecordRequest\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Run\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.penwatch.v1.Frame\x12&\n\x08\x65pisodes\x18\x03 \x03(\x0b\x32\x14.penwatch.v1.Episode\x12.\n\x0c\x64isturbances\x18\x04 \x03(\x0b\x32\x18.penwatch.v1.Disturbance\x12\x0f\n\x07replace\x18\x05 \x01(\x08\"Y\n\x0eRecordResponse\x12\x18\n\x10repeated_seconds\x18\x01 \x01(\r\x12\x13\n\x0bnew_seconds\x18\x02 \x01(\r\x12\x18\n\x10replaced_seconds\x18\x03 \x01(\r\"B\n\x10VoidRangeRequest\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\"F\n\x11VoidRangeResponse\x12\x1f\n\x04span\x18\x01 \x01(\x0b\x32\x11.penwatch.v1.Span\x12\x10\n\x08voided_s\x18\x02 \x01(\x01\"\x9c\x01\n\x10GetReportRequest\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x1d\n\x03pen\x18\x04 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\x17\n\nday_time_s\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06pen_id\x18\x06 \x01(\tB\r\n\x0b_day_time_s\"8\n\x11GetReportResponse\x12#\n\x06report\x18\x01 \x01(\x0b\x32\x13.penwatch.v1.Report\"\xfb\x04\n\x06Report\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12\x12\n\nobserved_s\x18\x03 \x01(\x01\x12\x12\n\nhead_count\x18\x04 \x01(\r\x12\x1c\n\x14head_count_estimated\x18\x05 \x01(\x08\x12\x10\n\x08\x63overage\x18\x06 \x01(\x01\x12\x12\n\x05score\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0fno_score_reason\x18\x08 \x01(\t\x12%\n\x05parts\x18\t \x03(\x0b\x32\x16.penwatch.v1.ScorePart\x12#\n\x06\x62udget\x18\n \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x16\n\x0elying_together\x18\x0b \x01(\x01\x12#\n\x08\x66\x65\x65\x64ings\x18\x0c \x03(\x0b\x32\x11.penwatch.v1.Span\x12$\n\x07\x61nimals\x18\r \x03(\x0b\x32\x13.penwatch.v1.Animal\x12&\n\x08\x65pisodes\x18\x0e \x03(\x0b\x32\x14.penwatch.v1.Episode\x12&\n\x08heat_map\x18\x0f \x01(\x0b\x32\x14.penwatch.v1.HeatMap\x12\'\n\x08timeline\x18\x10 \x01(\x0b\x32\x15.penwatch.v1.Timeline\x12\x12\n\nvisibility\x18\x11 \x01(\x01\x12.\n\x0c\x64isturbances\x18\x12 \x03(\x0b\x32\x18.penwatch.v1.Disturbance\x12#\n\x06\x64owned\x18\x13 \x03(\x0b\x32\x13.penwatch.v1.Downed\x12\x0e\n\x06\x61\x64vice\x18\x14 \x03(\t\x12!\n\x05trend\x18\x15 \x01(\x0b\x32\x12.penwatch.v1.TrendB\x08\n\x06_score\"3\n\x05Trend\x12\r\n\x05score\x18\x01 \x01(\r\x12\r\n\x05usual\x18\x02 \x01(\r\x12\x0c\n\x04\x64\x61ys\x18\x03 \x01(\r\"\x8d\x01\n\x06\x44owned\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12\x0b\n\x03\x62ox\x18\x03 \x03(\x02\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x10\n\x08track_id\x18\x06 \x01(\r\x12\x10\n\x08snapshot\x18\x07 \x01(\x0c\x12\x12\n\nstill_down\x18\x08 \x01(\x08\"H\n\tScorePart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05score\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x66inding\x18\x03 \x01(\tB\x08\n\x06_score\"R\n\x06\x42udget\x12\x12\n\nstanding_s\x18\x01 \x01(\x01\x12\x0f\n\x07lying_s\x18\x02 \x01(\x01\x12\x10\n\x08\x65\x61ting_s\x18\x03 \x01(\x01\x12\x11\n\tunknown_s\x18\x04 \x01(\x01\"&\n\x04Span\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\"\xa6\x04\n\x06\x41nimal\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08track_id\x18\x02 \x01(\r\x12#\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x13\n\x0b\x64istance_px\x18\x04 \x01(\x01\x12\x1d\n\x15\x64istance_body_lengths\x18\x05 \x01(\x01\x12\x0e\n\x06\x66ights\x18\x06 \x01(\r\x12%\n\x07verdict\x18\x07 \x01(\x0e\x32\x14.penwatch.v1.Verdict\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x10\n\x08timeline\x18\t \x01(\t\x12\x1b\n\x13identity_confidence\x18\n \x01(\x01\x12\x17\n\ndistance_m\x18\x0b \x01(\x01H\x00\x88\x01\x01\x12\'\n\x0blying_bouts\x18\x0c \x01(\x0b\x32\x12.penwatch.v1.Bouts\x12*\n\x0e\x66\x65\x65\x64ing_visits\x18\r \x01(\x0b\x32\x12.penwatch.v1.Bouts\x12\x14\n\x0c\x66ights_given\x18\x0e \x01(\r\x12\x17\n\x0f\x66ights_received\x18\x0f \x01(\r\x12\'\n\tstretches\x18\x10 \x03(\x0b\x32\x14.penwatch.v1.Stretch\x12 \n\x05meals\x18\x11 \x03(\x0b\x32\x11.penwatch.v1.Meal\x12\"\n\x07\x66lagged\x18\x12 \x01(\x0b\x32\x11.penwatch.v1.Span\x12\x10\n\x08striking\x18\x13 \x01(\x08\x42\r\n\x0b_distance_m\"9\n\x05\x42outs\x12\r\n\x05\x63ount\x18\x01 \x01(\r\x12\x0e\n\x06mean_s\x18\x02 \x01(\x01\x12\x11\n\tlongest_s\x18\x03 \x01(\x01\"}\n\x07Stretch\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x02 \x01(\x01\x12#\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x1d\n\x15\x64istance_body_lengths\x18\x04 \x01(\x01\x12\x0e\n\x06judged\x18\x05 \x01(\x08\";\n\x04Meal\x12\x0f\n\x07start_s\x18\x01 \x01(\x01\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x03(\x01\x12\x10\n\x08\x61\x62normal\x18\x03 \x01(\x08\",\n\x07HeatMap\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\r\x12\x10\n\x08\x61nimal_s\x18\x02 \x03(\x02\"\\\n\x08Timeline\x12\x0e\n\x06step_s\x18\x01 \x01(\r\x12\x10\n\x08standing\x18\x02 \x03(\x02\x12\r\n\x05lying\x18\x03 \x03(\x02\x12\x0e\n\x06\x65\x61ting\x18\x04 \x03(\x02\x12\x0f\n\x07unknown\x18\x05 \x03(\x02*L\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x12\n\x0eVERDICT_NORMAL\x10\x01\x12\x14\n\x10VERDICT_ABNORMAL\x10\x02\x32\xa7\x02\n\x0eWelfareService\x12W\n\x06Record\x12\x1a.penwatch.v1.RecordRequest\x1a\x1b.penwatch.v1.RecordResponse\"\x14\xca\xf3\x18\x10\n\x02\x03\x04\x12\nrun.pen_id\x12^\n\tGetReport\x12\x1d.penwatch.v1.GetReportRequest\x1a\x1e.penwatch.v1.GetReportResponse\"\x12\xca\xf3\x18\x0e\n\x04\x01\x02\x03\x04\x12\x06pen_id\x12\\\n\tVoidRange\x12\x1d.penwatch.v1.VoidRangeRequest\x1a\x1e.penwatch.v1.VoidRangeResponse\"\x10\xca\xf3\x18\x0c\n\x02\x02\x04\x12\x06pen_idb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'penwatch.v1.welfare_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERDICT']._serialized_start=2405
-  _globals['_VERDICT']._serialized_end=2481
-  _globals['_RECORDREQUEST']._serialized_start=69
-  _globals['_RECORDREQUEST']._serialized_end=239
-  _globals['_RECORDRESPONSE']._serialized_start=241
-  _globals['_RECORDRESPONSE']._serialized_end=283
-  _globals['_GETREPORTREQUEST']._serialized_start=286
-  _globals['_GETREPORTREQUEST']._serialized_end=426
-  _globals['_GETREPORTRESPONSE']._serialized_start=428
-  _globals['_GETREPORTRESPONSE']._serialized_end=484
-  _globals['_REPORT']._serialized_start=487
-  _globals['_REPORT']._serialized_end=1122
-  _globals['_TREND']._serialized_start=1124
-  _globals['_TREND']._serialized_end=1175
-  _globals['_DOWNED']._serialized_start=1178
-  _globals['_DOWNED']._serialized_end=1319
-  _globals['_SCOREPART']._serialized_start=1321
-  _globals['_SCOREPART']._serialized_end=1393
-  _globals['_BUDGET']._serialized_start=1395
-  _globals['_BUDGET']._serialized_end=1477
-  _globals['_SPAN']._serialized_start=1479
-  _globals['_SPAN']._serialized_end=1517
-  _globals['_ANIMAL']._serialized_start=1520
-  _globals['_ANIMAL']._serialized_end=2016
-  _globals['_BOUTS']._serialized_start=2018
-  _globals['_BOUTS']._serialized_end=2075
-  _globals['_STRETCH']._serialized_start=2077
-  _globals['_STRETCH']._serialized_end=2202
-  _globals['_MEAL']._serialized_start=2204
-  _globals['_MEAL']._serialized_end=2263
-  _globals['_HEATMAP']._serialized_start=2265
-  _globals['_HEATMAP']._serialized_end=2309
-  _globals['_TIMELINE']._serialized_start=2311
-  _globals['_TIMELINE']._serialized_end=2403
-  _globals['_WELFARESERVICE']._serialized_start=2484
-  _globals['_WELFARESERVICE']._serialized_end=2643
+  _globals['_WELFARESERVICE'].methods_by_name['Record']._loaded_options = None
+  _globals['_WELFARESERVICE'].methods_by_name['Record']._serialized_options = b'\312\363\030\020\n\002\003\004\022\nrun.pen_id'
+  _globals['_WELFARESERVICE'].methods_by_name['GetReport']._loaded_options = None
+  _globals['_WELFARESERVICE'].methods_by_name['GetReport']._serialized_options = b'\312\363\030\016\n\004\001\002\003\004\022\006pen_id'
+  _globals['_WELFARESERVICE'].methods_by_name['VoidRange']._loaded_options = None
+  _globals['_WELFARESERVICE'].methods_by_name['VoidRange']._serialized_options = b'\312\363\030\014\n\002\002\004\022\006pen_id'
+  _globals['_VERDICT']._serialized_start=2705
+  _globals['_VERDICT']._serialized_end=2781
+  _globals['_RECORDREQUEST']._serialized_start=95
+  _globals['_RECORDREQUEST']._serialized_end=282
+  _globals['_RECORDRESPONSE']._serialized_start=284
+  _globals['_RECORDRESPONSE']._serialized_end=373
+  _globals['_VOIDRANGEREQUEST']._serialized_start=375
+  _globals['_VOIDRANGEREQUEST']._serialized_end=441
+  _globals['_VOIDRANGERESPONSE']._serialized_start=443
+  _globals['_VOIDRANGERESPONSE']._serialized_end=513
+  _globals['_GETREPORTREQUEST']._serialized_start=516
+  _globals['_GETREPORTREQUEST']._serialized_end=672
+  _globals['_GETREPORTRESPONSE']._serialized_start=674
+  _globals['_GETREPORTRESPONSE']._serialized_end=730
+  _globals['_REPORT']._serialized_start=733
+  _globals['_REPORT']._serialized_end=1368
+  _globals['_TREND']._serialized_start=1370
+  _globals['_TREND']._serialized_end=1421
+  _globals['_DOWNED']._serialized_start=1424
+  _globals['_DOWNED']._serialized_end=1565
+  _globals['_SCOREPART']._serialized_start=1567
+  _globals['_SCOREPART']._serialized_end=1639
+  _globals['_BUDGET']._serialized_start=1641
+  _globals['_BUDGET']._serialized_end=1723
+  _globals['_SPAN']._serialized_start=1725
+  _globals['_SPAN']._serialized_end=1763
+  _globals['_ANIMAL']._serialized_start=1766
+  _globals['_ANIMAL']._serialized_end=2316
+  _globals['_BOUTS']._serialized_start=2318
+  _globals['_BOUTS']._serialized_end=2375
+  _globals['_STRETCH']._serialized_start=2377
+  _globals['_STRETCH']._serialized_end=2502
+  _globals['_MEAL']._serialized_start=2504
+  _globals['_MEAL']._serialized_end=2563
+  _globals['_HEATMAP']._serialized_start=2565
+  _globals['_HEATMAP']._serialized_end=2609
+  _globals['_TIMELINE']._serialized_start=2611
+  _globals['_TIMELINE']._serialized_end=2703
+  _globals['_WELFARESERVICE']._serialized_start=2784
+  _globals['_WELFARESERVICE']._serialized_end=3079
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from penwatch.v1 import access_pb2 as _access_pb2
 from penwatch.v1 import common_pb2 as _common_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -18,36 +19,62 @@ VERDICT_NORMAL: Verdict
 VERDICT_ABNORMAL: Verdict
 
 class RecordRequest(_message.Message):
-    __slots__ = ("run", "frames", "episodes", "disturbances")
+    __slots__ = ("run", "frames", "episodes", "disturbances", "replace")
     RUN_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     EPISODES_FIELD_NUMBER: _ClassVar[int]
     DISTURBANCES_FIELD_NUMBER: _ClassVar[int]
+    REPLACE_FIELD_NUMBER: _ClassVar[int]
     run: _common_pb2.Run
     frames: _containers.RepeatedCompositeFieldContainer[_common_pb2.Frame]
     episodes: _containers.RepeatedCompositeFieldContainer[_common_pb2.Episode]
     disturbances: _containers.RepeatedCompositeFieldContainer[_common_pb2.Disturbance]
-    def __init__(self, run: _Optional[_Union[_common_pb2.Run, _Mapping]] = ..., frames: _Optional[_Iterable[_Union[_common_pb2.Frame, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[_common_pb2.Episode, _Mapping]]] = ..., disturbances: _Optional[_Iterable[_Union[_common_pb2.Disturbance, _Mapping]]] = ...) -> None: ...
+    replace: bool
+    def __init__(self, run: _Optional[_Union[_common_pb2.Run, _Mapping]] = ..., frames: _Optional[_Iterable[_Union[_common_pb2.Frame, _Mapping]]] = ..., episodes: _Optional[_Iterable[_Union[_common_pb2.Episode, _Mapping]]] = ..., disturbances: _Optional[_Iterable[_Union[_common_pb2.Disturbance, _Mapping]]] = ..., replace: _Optional[bool] = ...) -> None: ...
 
 class RecordResponse(_message.Message):
-    __slots__ = ("repeated_seconds",)
+    __slots__ = ("repeated_seconds", "new_seconds", "replaced_seconds")
     REPEATED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    NEW_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    REPLACED_SECONDS_FIELD_NUMBER: _ClassVar[int]
     repeated_seconds: int
-    def __init__(self, repeated_seconds: _Optional[int] = ...) -> None: ...
+    new_seconds: int
+    replaced_seconds: int
+    def __init__(self, repeated_seconds: _Optional[int] = ..., new_seconds: _Optional[int] = ..., replaced_seconds: _Optional[int] = ...) -> None: ...
+
+class VoidRangeRequest(_message.Message):
+    __slots__ = ("pen_id", "start_s", "end_s")
+    PEN_ID_FIELD_NUMBER: _ClassVar[int]
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    pen_id: str
+    start_s: float
+    end_s: float
+    def __init__(self, pen_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ...) -> None: ...
+
+class VoidRangeResponse(_message.Message):
+    __slots__ = ("span", "voided_s")
+    SPAN_FIELD_NUMBER: _ClassVar[int]
+    VOIDED_S_FIELD_NUMBER: _ClassVar[int]
+    span: Span
+    voided_s: float
+    def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., voided_s: _Optional[float] = ...) -> None: ...
 
 class GetReportRequest(_message.Message):
-    __slots__ = ("camera_id", "start_s", "end_s", "pen", "day_time_s")
+    __slots__ = ("camera_id", "start_s", "end_s", "pen", "day_time_s", "pen_id")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     PEN_FIELD_NUMBER: _ClassVar[int]
     DAY_TIME_S_FIELD_NUMBER: _ClassVar[int]
+    PEN_ID_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     start_s: float
     end_s: float
     pen: _common_pb2.Pen
     day_time_s: float
-    def __init__(self, camera_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., day_time_s: _Optional[float] = ...) -> None: ...
+    pen_id: str
+    def __init__(self, camera_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., day_time_s: _Optional[float] = ..., pen_id: _Optional[str] = ...) -> None: ...
 
 class GetReportResponse(_message.Message):
     __slots__ = ("report",)
@@ -162,7 +189,7 @@ class Span(_message.Message):
     def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ...) -> None: ...
 
 class Animal(_message.Message):
-    __slots__ = ("run_id", "track_id", "budget", "distance_px", "distance_body_lengths", "fights", "verdict", "reason", "timeline", "identity_confidence", "distance_m", "lying_bouts", "feeding_visits", "fights_given", "fights_received", "stretches", "meals")
+    __slots__ = ("run_id", "track_id", "budget", "distance_px", "distance_body_lengths", "fights", "verdict", "reason", "timeline", "identity_confidence", "distance_m", "lying_bouts", "feeding_visits", "fights_given", "fights_received", "stretches", "meals", "flagged", "striking")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
@@ -180,6 +207,8 @@ class Animal(_message.Message):
     FIGHTS_RECEIVED_FIELD_NUMBER: _ClassVar[int]
     STRETCHES_FIELD_NUMBER: _ClassVar[int]
     MEALS_FIELD_NUMBER: _ClassVar[int]
+    FLAGGED_FIELD_NUMBER: _ClassVar[int]
+    STRIKING_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     track_id: int
     budget: Budget
@@ -197,7 +226,9 @@ class Animal(_message.Message):
     fights_received: int
     stretches: _containers.RepeatedCompositeFieldContainer[Stretch]
     meals: _containers.RepeatedCompositeFieldContainer[Meal]
-    def __init__(self, run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_px: _Optional[float] = ..., distance_body_lengths: _Optional[float] = ..., fights: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., timeline: _Optional[str] = ..., identity_confidence: _Optional[float] = ..., distance_m: _Optional[float] = ..., lying_bouts: _Optional[_Union[Bouts, _Mapping]] = ..., feeding_visits: _Optional[_Union[Bouts, _Mapping]] = ..., fights_given: _Optional[int] = ..., fights_received: _Optional[int] = ..., stretches: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., meals: _Optional[_Iterable[_Union[Meal, _Mapping]]] = ...) -> None: ...
+    flagged: Span
+    striking: bool
+    def __init__(self, run_id: _Optional[str] = ..., track_id: _Optional[int] = ..., budget: _Optional[_Union[Budget, _Mapping]] = ..., distance_px: _Optional[float] = ..., distance_body_lengths: _Optional[float] = ..., fights: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., timeline: _Optional[str] = ..., identity_confidence: _Optional[float] = ..., distance_m: _Optional[float] = ..., lying_bouts: _Optional[_Union[Bouts, _Mapping]] = ..., feeding_visits: _Optional[_Union[Bouts, _Mapping]] = ..., fights_given: _Optional[int] = ..., fights_received: _Optional[int] = ..., stretches: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., meals: _Optional[_Iterable[_Union[Meal, _Mapping]]] = ..., flagged: _Optional[_Union[Span, _Mapping]] = ..., striking: _Optional[bool] = ...) -> None: ...
 
 class Bouts(_message.Message):
     __slots__ = ("count", "mean_s", "longest_s")

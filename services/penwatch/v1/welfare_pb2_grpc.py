@@ -45,6 +45,11 @@ class WelfareServiceStub:
                 request_serializer=penwatch_dot_v1_dot_welfare__pb2.GetReportRequest.SerializeToString,
                 response_deserializer=penwatch_dot_v1_dot_welfare__pb2.GetReportResponse.FromString,
                 _registered_method=True)
+        self.VoidRange = channel.unary_unary(
+                '/penwatch.v1.WelfareService/VoidRange',
+                request_serializer=penwatch_dot_v1_dot_welfare__pb2.VoidRangeRequest.SerializeToString,
+                response_deserializer=penwatch_dot_v1_dot_welfare__pb2.VoidRangeResponse.FromString,
+                _registered_method=True)
 
 
 class WelfareServiceServicer:
@@ -59,7 +64,16 @@ class WelfareServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetReport(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Judges up to 31 days of a pen afresh, animal by animal. An ingest token may read only
+        recordings that belong to no pen.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def VoidRange(self, request, context):
+        """Deletes every minute of a pen that the span touches, with its episodes and their evidence.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -76,6 +90,11 @@ def add_WelfareServiceServicer_to_server(servicer, server):
                     servicer.GetReport,
                     request_deserializer=penwatch_dot_v1_dot_welfare__pb2.GetReportRequest.FromString,
                     response_serializer=penwatch_dot_v1_dot_welfare__pb2.GetReportResponse.SerializeToString,
+            ),
+            'VoidRange': grpc.unary_unary_rpc_method_handler(
+                    servicer.VoidRange,
+                    request_deserializer=penwatch_dot_v1_dot_welfare__pb2.VoidRangeRequest.FromString,
+                    response_serializer=penwatch_dot_v1_dot_welfare__pb2.VoidRangeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -133,6 +152,33 @@ class WelfareService:
             '/penwatch.v1.WelfareService/GetReport',
             penwatch_dot_v1_dot_welfare__pb2.GetReportRequest.SerializeToString,
             penwatch_dot_v1_dot_welfare__pb2.GetReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VoidRange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/penwatch.v1.WelfareService/VoidRange',
+            penwatch_dot_v1_dot_welfare__pb2.VoidRangeRequest.SerializeToString,
+            penwatch_dot_v1_dot_welfare__pb2.VoidRangeResponse.FromString,
             options,
             channel_credentials,
             insecure,

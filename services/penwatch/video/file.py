@@ -1,9 +1,9 @@
 """One video file, decoded with timestamps that only go forward."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 import av.error
@@ -11,12 +11,12 @@ import av.stream
 from av.container import InputContainer
 
 from penwatch.errors import PenwatchError
+from penwatch.video.codec import MOST_PIXELS, Codec
 from penwatch.video.cuts import Extent, ends_early
 
 # Playlists and the like are left out: they can point FFmpeg at other files and at the network.
 FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,dhav,h264,hevc,mjpeg"
-MOST_PIXELS = 8192 * 4320
-FALLBACK_FPS = 25
+FALLBACK_FPS, MOST_UNDECODED = 25, 64
 CLOCK_RESET_S = 1.0
 
 
@@ -24,6 +24,7 @@ CLOCK_RESET_S = 1.0
 class Decoded:
     time_s: float
     frame: av.VideoFrame
+    packets: Sequence["av.Packet[Any]"]  # those read since the frame before
 
 
 class VideoFile:
@@ -51,6 +52,7 @@ class VideoFile:
         self.clock_s = (self._container.start_time or 0) / av.time_base
         self.duration_s = self._declared_duration_s()
         self.end_s, self.cut_off, self.damaged_frames = 0.0, False, 0
+        self.codec, self._packets = Codec(stream), list["av.Packet[Any]"]()
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +75,8 @@ class VideoFile:
             else:
                 step_s = min(time_s - last_s, self.frame_s)
             last_s, self.end_s = time_s, time_s + self.frame_s
-            yield Decoded(time_s, frame)
+            packets, self._packets = self._packets, []
+            yield Decoded(time_s, frame, packets)
         if last_s is None:
             raise PenwatchError(f"{self.name} holds no frame that can be decoded")
 
@@ -89,6 +92,7 @@ class VideoFile:
                 if packet.stream is not stream:
                     continue
                 read.frames += packet.size > 0
+                self._packets = [*self._packets[-MOST_UNDECODED:], packet]
                 try:
                     frames = stream.decode(packet)
                     damaged = packet.is_corrupt or any(frame.is_corrupt for frame in frames)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from penwatch.clock import clock
 from penwatch.errors import PenwatchError
 from penwatch.frames import LONGEST_HOLD_S
+from penwatch.video.codec import Codec
 from penwatch.video.file import VideoFile
 
 _thread = threading.local()
@@ -36,6 +38,9 @@ class SourceFrame:
     duration_s: float
     pixel_aspect: float
     frame: av.VideoFrame
+    codec: Codec
+    packets: Sequence["av.Packet[Any]"] = ()  # those read since the frame before
+    rotation: int | None = None  # in place of the frame's own
 
     @property
     def size(self) -> tuple[int, int]:
@@ -55,7 +60,13 @@ class SourceFrame:
 
     @property
     def _turns(self) -> int:
-        return round(self.frame.rotation / 90) % 4
+        return round((self.rotation or self.frame.rotation) / 90) % 4
+
+    def fitted(self, long_side_px: int) -> NDArray[np.uint8]:
+        """RGB in its true shape, and no larger than that."""
+        scale = min(long_side_px / max(self.display_size), 1)
+        width, height = (max(round(side * scale), 2) for side in self.display_size)
+        return self.rgb((width, height))
 
     def rgb(self, size: tuple[int, int]) -> NDArray[np.uint8]:
         """Upright, and scaled to `size` in the same pass as the colour conversion."""
@@ -94,7 +105,13 @@ class Recording:
                         last_s, self.end_s = time_s, time_s + file.frame_s
                         index = self.frames_read - 1
                         yield SourceFrame(
-                            index, time_s, file.frame_s, file.pixel_aspect, decoded.frame
+                            index,
+                            time_s,
+                            file.frame_s,
+                            file.pixel_aspect,
+                            decoded.frame,
+                            file.codec,
+                            decoded.packets,
                         )
             except PenwatchError as error:
                 failure = error

@@ -1,10 +1,9 @@
 """The likely causes of what a report found, and what to check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from penwatch.clock import clock
 from penwatch.storage.rows import Minutes
 from penwatch.v1.common_pb2 import CAUSE_FLOCK_RUNNING
 from penwatch.v1.welfare_pb2 import VERDICT_ABNORMAL, Report
@@ -19,7 +18,9 @@ MANY_FLAGGED, FEWEST_FLAGGED = 0.3, 3
 RUNS_AN_HOUR, FEWEST_RUNS = 1, 3
 
 
-def advise(report: Report, minutes: Minutes, feedings: Sequence[range]) -> Iterator[str]:
+def advise(
+    report: Report, minutes: Minutes, feedings: Sequence[range], say: Callable[[float], str]
+) -> Iterator[str]:
     if any(place.still_down for place in report.downed):
         yield "An animal that stays down may be cast or dead: go and look now."
     verdicts = [animal.verdict for animal in report.animals if animal.verdict]
@@ -30,7 +31,7 @@ def advise(report: Report, minutes: Minutes, feedings: Sequence[range]) -> Itera
             f"{flagged} of {len(verdicts)} animals are flagged: look for a shared cause,"
             " such as feed, water or infection."
         )
-    yield from _on_feeding(report, minutes, feedings)
+    yield from _on_feeding(report, minutes, feedings, say)
     yield from _on_fights(report)
     if rest := resting(minutes, feedings, RESTING_NEEDS_S):
         lying, together = rest
@@ -49,12 +50,14 @@ def advise(report: Report, minutes: Minutes, feedings: Sequence[range]) -> Itera
         yield f"The whole flock ran {runs} times: check for dogs, people or noise."
 
 
-def _on_feeding(report: Report, minutes: Minutes, feedings: Sequence[range]) -> Iterator[str]:
+def _on_feeding(
+    report: Report, minutes: Minutes, feedings: Sequence[range], say: Callable[[float], str]
+) -> Iterator[str]:
     seen, eating = animals_at_once(minutes)
     shares, peaks = eating / np.maximum(seen, 1e-9), []
     for feeding in feedings:
         if (peak := shares[judged_part(minutes.pen, feeding)].max(initial=0)) < MISSED_SHARE:
-            due = clock(60 * feeding.start - report.start_s)
+            due = say(60 * feeding.start)
             yield f"Few came to the feeding due at {due}: check that feed was put out."
         else:
             peaks.append(peak)

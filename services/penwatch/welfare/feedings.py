@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from penwatch.days import Days
 from penwatch.storage.rows import Minutes, by_activity
 from penwatch.v1.common_pb2 import FEEDING_AD_LIB, FEEDING_TIMED, Pen
 
@@ -12,28 +13,26 @@ FEEDING_SHARE = 0.5
 RUSH_ANIMALS, RUSH_SHARE = 3.6, 0.6
 SHORTEST_MINUTES, JUDGED_MINUTES = 3, 6
 LATE_MINUTES = 30
-DAY_MINUTES = 1440
 
 
-def find_feedings(minutes: Minutes, pen: Pen, day_time_s: float | None = None) -> list[range]:
+def find_feedings(minutes: Minutes, pen: Pen, days: Days | None = None) -> list[range]:
     """Ranges of minutes. A scheduled feeding counts even if nobody came, once it is overdue."""
     if pen.feeding == FEEDING_AD_LIB:
         return []
     times, sittings = minutes.pen["minute"], _sittings(minutes)
-    if day_time_s is None or not pen.feeding_times_s:
+    if days is None or not pen.feeding_times_s:
         timed = pen.feeding == FEEDING_TIMED or pen.feeding_times_s
         return [sitting for sitting, rush in sittings if rush or timed]
     feedings = {sitting for sitting, rush in sittings if rush}
-    for offset in {round((time_s - day_time_s) / 60) for time_s in pen.feeding_times_s}:
-        for due in (
-            np.unique(np.rint((times - offset) / DAY_MINUTES)).astype(int) * DAY_MINUTES + offset
-        ):
-            near = [s for s, _ in sittings if s.start - LATE_MINUTES <= due < s.stop + LATE_MINUTES]
-            watched = np.count_nonzero((times >= due) & (times < due + LATE_MINUTES))
-            if near:
-                feedings.add(min(near, key=lambda s: (s not in feedings, abs(s.start - due))))
-            elif watched == LATE_MINUTES:
-                feedings.add(range(due, due + JUDGED_MINUTES))
+    for due in {
+        round(s / 60) for s in days.daily(pen.feeding_times_s, 60 * times[0], 60 * times[-1])
+    }:
+        near = [s for s, _ in sittings if s.start - LATE_MINUTES <= due < s.stop + LATE_MINUTES]
+        watched = np.count_nonzero((times >= due) & (times < due + LATE_MINUTES))
+        if near:
+            feedings.add(min(near, key=lambda s: (s not in feedings, abs(s.start - due))))
+        elif watched == LATE_MINUTES:
+            feedings.add(range(due, due + JUDGED_MINUTES))
     return sorted(feedings, key=lambda feeding: feeding.start)
 
 

@@ -31,6 +31,8 @@ class Hours:
     """The COMPARED measures of an animal and of its mates, and how unlikely the gap is."""
 
     stretch: int
+    start_s: float
+    end_s: float
     seen_s: float
     own: NDArray[np.float64]
     mates: NDArray[np.float64]
@@ -80,7 +82,7 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
     kept = (seen_s >= LEAST_SEEN_S) & (pen_s - seen_s >= (FEWEST_ANIMALS - 1.5) * seen_s)
     if not kept.any():
         return
-    stretches, seen_s = cells[kept, 0], seen_s[kept]
+    stretches, starts_s, seen_s = cells[kept, 0], 60 * BLOCK_MINUTES * cells[kept, 1], seen_s[kept]
     own = sums[kept][:, COMPARED] / seen_s[:, None]
     others = (pen - sums)[kept][:, COMPARED] / (pen_s[kept] - seen_s)[:, None]
     groups = [
@@ -118,7 +120,10 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
             / count
         )
         luck = fdtrc(count, freedom - count + 1, ratio)
-        yield Hours(int(stretches[at[0]]), seen_s[at].sum(), mine[n], mates, luck)
+        end_s = min(starts_s[at[-1]] + 60 * BLOCK_MINUTES, 60 * rows["minute"][-1] + 60)
+        yield Hours(
+            int(stretches[at[0]]), starts_s[at[0]], end_s, seen_s[at].sum(), mine[n], mates, luck
+        )
 
 
 def _bouts_begun(rows: NDArray[Any], roster: Roster) -> NDArray[np.intp]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from penwatch.errors import PenwatchError
+from penwatch.v1.common_pb2 import Pen
 from penwatch.welfare.meals import FEATURES
 
 SHIPPED_TREE = Path(__file__).with_name("tree.json")
@@ -21,6 +22,10 @@ def load_tree(path: Path = SHIPPED_TREE) -> Tree:
     if path.stat().st_size > MOST_BYTES:
         raise PenwatchError(f"{path} is too large for a tree; the limit is 64 KiB")
     return parse_tree(path.read_bytes(), str(path))
+
+
+def tree_of(pen: Pen) -> Tree:
+    return parse_tree(pen.tree, "the pen's tree") if pen.tree else load_tree()
 
 
 def parse_tree(text: str | bytes, origin: str) -> Tree:

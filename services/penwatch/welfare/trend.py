@@ -3,22 +3,26 @@
 from collections.abc import Callable
 from statistics import median
 
+from penwatch.days import DAY_S, Days
 from penwatch.v1.welfare_pb2 import Report, Trend
 
-DAY_S, MOST_DAYS = 86_400, 7
+MOST_DAYS = 7
 # An earlier day counts if it was watched for this share of the time that the latest was.
 LEAST_OBSERVED = 0.5
 
 
-def trend_of(report: Report, report_on: Callable[[float, float], Report]) -> Trend | None:
+def trend_of(
+    report: Report, report_on: Callable[[float, float], Report], days: Days, since_s: float
+) -> Trend | None:
+    """Nothing before `since_s` counts as usual."""
     start_s, end_s = max(report.start_s, report.end_s - DAY_S), report.end_s
-    if end_s <= DAY_S:
+    if days.earlier(end_s, 1) <= since_s:
         return None
     latest = report if start_s == report.start_s else report_on(start_s, end_s)
     if not latest.HasField("score"):
         return None
-    shifts_s = [days * DAY_S for days in range(1, MOST_DAYS + 1) if days * DAY_S < end_s]
-    earlier = [report_on(max(start_s - shift_s, 0), end_s - shift_s) for shift_s in shifts_s]
+    spans_s = ((days.earlier(start_s, n), days.earlier(end_s, n)) for n in range(1, MOST_DAYS + 1))
+    earlier = [report_on(max(first, since_s), last) for first, last in spans_s if last > since_s]
     scores = [
         day.score
         for day in earlier

@@ -1,13 +1,14 @@
 """Each track's verdict and its reason."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from penwatch.clock import clock
 from penwatch.storage.rows import Minutes
-from penwatch.v1.welfare_pb2 import VERDICT_ABNORMAL, VERDICT_NORMAL, Report
+from penwatch.v1.welfare_pb2 import VERDICT_ABNORMAL, VERDICT_NORMAL, Report, Span
+from penwatch.welfare.feedings import JUDGED_MINUTES
 from penwatch.welfare.hours import BLOCK_MINUTES, FEWEST_BLOCKS, last_hours
 from penwatch.welfare.meals import FEWEST_ANIMALS, Meal, meals_at
 from penwatch.welfare.roster import Roster
@@ -15,7 +16,15 @@ from penwatch.welfare.tree import Tree, is_abnormal
 
 # An animal that fell ill today is not excused by last week.
 RECENT_MEALS = 4
-Finding = tuple[bool, str]
+# A pen is judged hundreds of times a week, so a flag that wakes somebody must be rarer by chance.
+STRIKING_EATING, STRIKING_LUCK = 0.4, 1e-4
+
+
+class Finding(NamedTuple):
+    abnormal: bool
+    striking: bool
+    reason: str
+    span: Span
 
 
 def judge_animals(
@@ -24,6 +33,7 @@ def judge_animals(
     roster: Roster,
     feedings: Sequence[range],
     tree: Tree,
+    say: Callable[[float], str],
 ) -> None:
     """A track's verdict is that of its latest stretch that could be judged, and of no other."""
     animals = report.animals
@@ -39,31 +49,45 @@ def judge_animals(
         list, {s: [_of_meals(each[-RECENT_MEALS:])] for s, each in meals.items()}
     )
     for hours in last_hours(minutes, roster):
-        findings[hours.stretch].append((bool(hours.odd.any()), hours.reason()))
+        odd, span = bool(hours.odd.any()), Span(start_s=hours.start_s, end_s=hours.end_s)
+        findings[hours.stretch].append(
+            Finding(odd, odd and hours.luck <= STRIKING_LUCK, hours.reason(), span)
+        )
 
     latest = {roster.track_of_stretch[stretch]: stretch for stretch in sorted(findings)}
     for track, animal in enumerate(animals):
         if track not in latest:
             animal.reason = _why_not(feedings, bool(meals))
             continue
-        abnormal, animal.reason = max(findings[latest[track]], key=lambda finding: finding[0])
-        animal.verdict = VERDICT_ABNORMAL if abnormal else VERDICT_NORMAL
+        finding = max(findings[latest[track]], key=lambda f: (f.abnormal, f.striking))
+        animal.verdict = VERDICT_ABNORMAL if finding.abnormal else VERDICT_NORMAL
+        animal.reason, animal.striking = finding.reason, finding.striking
+        if finding.abnormal:
+            animal.flagged.CopyFrom(finding.span)
         earlier = np.count_nonzero(roster.track_of_stretch[: latest[track]] == track)
         judged, *later = animal.stretches[int(earlier) :]
         judged.judged = True
         if later:
-            since = clock(later[0].start_s - report.start_s)
+            since = say(later[0].start_s)
             animal.reason += f" (from {since} this number may be another animal)"
     for place in (place for place in report.downed if place.still_down):
         animal = animals[roster.keys.index((place.run_id, place.track_id))]
         animal.verdict, animal.reason = VERDICT_ABNORMAL, place.reason
+        animal.flagged.CopyFrom(Span(start_s=place.start_s, end_s=place.end_s))
+        animal.striking = True
 
 
 def _of_meals(meals: Sequence[tuple[Meal, bool]]) -> Finding:
     abnormal = 2 * sum(flag for _, flag in meals) >= len(meals)
     alike = [meal for meal, flag in meals if flag == abnormal]
     tally = f" (like this in {len(alike)} of {len(meals)} feedings)"
-    return abnormal, alike[-1].reason(abnormal) + tally * (len(meals) > 1)
+    last = alike[-1]
+    return Finding(
+        abnormal,
+        abnormal and (len(alike) > 1 or last.features[0] <= STRIKING_EATING),
+        last.reason(abnormal) + tally * (len(meals) > 1),
+        Span(start_s=last.start_s, end_s=last.start_s + 60 * JUDGED_MINUTES),
+    )
 
 
 def _why_not(feedings: Sequence[range], any_meals: bool) -> str:

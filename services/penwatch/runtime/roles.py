@@ -8,3 +8,5 @@ class Role(StrEnum):
     TRACKING = "tracking"
     SEQUENCE = "sequence"
     WELFARE = "welfare"
+    REGISTRY = "registry"
+    GATEWAY = "gateway"

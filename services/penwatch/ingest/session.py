@@ -1,0 +1,182 @@
+"""A registered camera's frames through the pipeline, whether live, pushed or uploaded."""
+
+import math
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
+from typing import Any
+
+from google.protobuf.message import Message
+from numpy.typing import NDArray
+
+from penwatch.errors import (
+    ForbiddenError,
+    LimitError,
+    ModelChangedError,
+    UnauthenticatedError,
+    UnavailableError,
+)
+from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, Model
+from penwatch.ingest.exhibitor import Exhibitor
+from penwatch.ingest.looks import Chosen, Look, Watcher, in_batches
+from penwatch.ingest.meter import Meter
+from penwatch.ingest.profile import Profile
+from penwatch.pipeline.run import Stages, run_pipeline
+from penwatch.setups import group_at, setup_at
+from penwatch.v1.common_pb2 import Frame, Run
+from penwatch.v1.leases_pb2 import Assignment
+from penwatch.v1.registry_pb2 import PROFILE_PAPER
+from penwatch.v1.welfare_pb2 import RecordRequest, RecordResponse
+
+RETRY_S, BLIND_AFTER_S, PICTURE_AFTER_S = 0.5, 30, 2
+PASSING = (UnavailableError, LimitError, UnauthenticatedError, ForbiddenError)
+
+
+@dataclass(frozen=True)
+class Tools:
+    open_model: Callable[..., Model]  # by name, and perhaps version
+    stages: Stages
+
+
+class Patience:
+    """Calls again until it works. `check` raises when it is time to give up."""
+
+    def __init__(self, meter: Meter, check: Callable[[], None]) -> None:
+        self._meter, self._check = meter, check
+
+    def __call__(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        while True:
+            try:
+                result = call(*arguments)
+            except ModelChangedError:
+                raise
+            except PASSING as error:
+                self._meter.waiting = str(error)
+                self._check()
+                time.sleep(RETRY_S)
+            else:
+                self._meter.waiting = ""
+                return result
+
+
+class _PatientModel:
+    def __init__(self, model: Model, patiently: Patience) -> None:
+        self.manifest, self._model, self._patiently = model.manifest, model, patiently
+
+    def infer(self, batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        return self._patiently(self._model.infer, batch)
+
+
+@dataclass
+class Session:
+    """`assignment` may be replaced at any time. `send` takes what is for the welfare service."""
+
+    assignment: Assignment
+    tools: Tools
+    meter: Meter
+    patiently: Patience
+    send: Callable[[Message], object]
+    now: Callable[[], float]
+    seconds_per_call: int = 1
+    ahead: bool = False
+
+    def __post_init__(self) -> None:
+        self._usable_s, self._restarts, self._blind = math.inf, 0, False
+
+    def watch(self, chosen: Iterable[Chosen]) -> Iterator[float]:
+        """Gives the time up to which results have been sent."""
+        for (scoring, *_), group in groupby(chosen, self._run_key):
+            if not scoring:
+                yield from self._only_pictures(group)
+                continue
+            with suppress(ModelChangedError):
+                yield from self._run(group)
+                continue
+            self._restarts += 1
+
+    def _run_key(self, choice: Chosen) -> tuple[Any, ...]:
+        """Identities start afresh whenever this changes."""
+        camera, time_s = self.assignment.camera, choice.source.time_s
+        group = group_at(self.assignment.pen, time_s)
+        # Ending the run at nightfall sends the last seconds, which would else wait until dawn.
+        if not self._blind and time_s - self._usable_s > BLIND_AFTER_S:
+            self._blind, self._restarts = True, self._restarts + 1
+        detector = camera.profile, camera.detector, camera.model_version
+        return (
+            not (camera.pictures_only or group.empty),
+            group.since_s,
+            choice.source.size,
+            detector,
+            self._restarts,
+        )
+
+    def _only_pictures(self, chosen: Iterable[Chosen]) -> Iterator[float]:
+        for choice in chosen:
+            self.meter.latest, self.meter.counts.last_usable_s = (choice.source, None), self.now()
+            if choice.end_s % 1 == 0:
+                yield choice.end_s
+
+    def _run(self, chosen: Iterator[Chosen]) -> Iterator[float]:
+        camera, first, stages = self.assignment.camera, next(chosen), self.tools.stages
+        name = camera.detector or (PAPER_DETECTOR if camera.profile == PROFILE_PAPER else DETECTOR)
+
+        def open_model(wanted: str) -> Model:
+            version = camera.model_version if wanted == name else 0
+            return _PatientModel(
+                self.patiently(self.tools.open_model, wanted, version), self.patiently
+            )
+
+        profile, (width, height) = Profile(open_model, name), first.source.size
+        run = Run(
+            id=uuid.uuid4().hex,
+            camera_id=camera.id,
+            pen_id=self.assignment.pen.id,
+            width=width,
+            height=height,
+            models=[detector.manifest.provenance for detector in profile.detectors],
+        )
+        exhibitor = Exhibitor(run, self.meter.reel, self.send)
+        looks = Watcher(profile, first.source, ahead=self.ahead).looks(
+            self._counted(chain([first], chosen))
+        )
+        patient = replace(
+            stages,
+            track=partial(self.patiently, stages.track),
+            classify=partial(self.patiently, stages.classify),
+            record=self._record,
+        )
+        batches = self._batches(looks, exhibitor)
+        for step in run_pipeline(
+            run, lambda s: setup_at(self.assignment.pen, s), batches, patient, exhibitor.snapshot
+        ):
+            exhibitor.follow(step.episodes, step.frames[-1].end_s if step.frames else math.inf)
+            if step.frames and exhibitor.newest:
+                self.meter.latest = exhibitor.newest, step.frames[-1]
+                exhibitor.still(*self.meter.latest)
+                yield math.floor(step.frames[-1].end_s)
+
+    def _counted(self, chosen: Iterable[Chosen]) -> Iterator[Chosen]:
+        for choice in chosen:
+            meter, source = self.meter, choice.source
+            if (
+                not meter.latest
+                or source.time_s - meter.latest[0].time_s > PICTURE_AFTER_S + self.seconds_per_call
+            ):
+                meter.latest = source, None
+            yield choice
+            meter.counts.frames_analysed += 1
+
+    def _batches(self, looks: Iterable[Look], exhibitor: Exhibitor) -> Iterator[list[Frame]]:
+        for batch in in_batches(looks, self.seconds_per_call):
+            exhibitor.newest, self.meter.counts.last_usable_s = batch[-1].source, self.now()
+            self._usable_s, self._blind = exhibitor.newest.time_s, False
+            yield [look.frame.to_message() for look in batch]
+
+    def _record(self, request: RecordRequest) -> RecordResponse:
+        if request.frames or request.episodes or request.disturbances:
+            self.send(request)
+        return RecordResponse()

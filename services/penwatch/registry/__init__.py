@@ -1,0 +1,1 @@
+"""Who and what there is: farms, pens, cameras, tokens, webhooks and leases."""

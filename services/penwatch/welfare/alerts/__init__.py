@@ -1,0 +1,1 @@
+"""Alerts: what raises them, their life, and who is told."""
