@@ -42,6 +42,12 @@ SECRETS = {
     "PENWATCH_SERVICE_TOKEN": SERVICE,
     "PENWATCH_SECRET_KEY": KEY,
 }
+# gRPC works its deadlines out from time.time and the system's clock, so it must see the right one.
+WRONG_CLOCK = """
+import sys, time
+right = time.time
+time.time = lambda: right() + {} * sys._getframe(1).f_globals["__name__"].startswith("penwatch")
+"""
 # Two of its six animals fight from the ninth second to the twentieth.
 QUARREL = Scenario(
     seed=26,
@@ -142,10 +148,7 @@ class Serve:
             self._arguments += ["--http", f"127.0.0.1:{free_port()}"]
 
     def launch(self, clock_error_s=0):
-        program = (
-            f"import time; right = time.time; time.time = lambda: right() + {clock_error_s}\n"
-            * bool(clock_error_s)
-        )
+        program = WRONG_CLOCK.format(clock_error_s) * bool(clock_error_s)
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [

@@ -4,30 +4,26 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from penwatch.errors import PenwatchError
-from penwatch.inference.source import ModelSource
-from penwatch.pipeline.roles import Role
-from penwatch.pipeline.wiring import services
-from penwatch.runtime.server import serving
 from penwatch.v1 import ingest_pb2, ingest_pb2_grpc, welfare_pb2, welfare_pb2_grpc
+from serving import ADMIN, node
 from support import comparable_outputs, penwatch
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    data = tmp_path_factory.mktemp("data")
-    with (
-        services(set(Role), ModelSource(), data, {}) as here,
-        serving(here, "127.0.0.1:0") as bound,
-    ):
-        yield bound
+    with node(tmp_path_factory.mktemp("data")) as (server, _):
+        yield server.address
 
 
 def test_a_server_gives_the_same_files_as_the_embedded_run(address, tmp_path):
     penwatch("simulate", "--out", tmp_path, "--seconds", 10)
-    penwatch("analyze", tmp_path / "video.mp4", "--out", tmp_path / "here")
-    penwatch("analyze", tmp_path / "video.mp4", "--out", tmp_path / "there", "--server", address)
+    job = ["analyze", tmp_path / "video.mp4", "--out"]
+    penwatch(*job, tmp_path / "here")
+    penwatch(*job, tmp_path / "there", "--server", address, token=ADMIN)
     assert comparable_outputs(tmp_path / "there") == comparable_outputs(tmp_path / "here")
+    assert (
+        "PENWATCH_TOKEN" in penwatch(*job, tmp_path / "no", "--server", address, check=False).stderr
+    )
 
 
 def test_stock_stubs_get_health_and_proper_status_codes(address):
@@ -35,6 +31,7 @@ def test_stock_stubs_get_health_and_proper_status_codes(address):
         ingest_pb2.AnalyzeRequest(segment={"name": "a.mp4"}),
         ingest_pb2.AnalyzeRequest(data=b"text"),
     ]
+    metadata = [("authorization", f"Bearer {ADMIN}")]
     with grpc.insecure_channel(address) as channel:
         check = health_pb2.HealthCheckRequest(service="penwatch.v1.WelfareService")
         assert (
@@ -42,16 +39,14 @@ def test_stock_stubs_get_health_and_proper_status_codes(address):
             == health_pb2.HealthCheckResponse.SERVING
         )
         with pytest.raises(grpc.RpcError, match="a run needs an id") as unary:
-            welfare_pb2_grpc.WelfareServiceStub(channel).Record(welfare_pb2.RecordRequest())
+            welfare_pb2_grpc.WelfareServiceStub(channel).Record(
+                welfare_pb2.RecordRequest(), metadata=metadata
+            )
         with pytest.raises(grpc.RpcError, match="a.mp4 is not a video") as stream:
-            list(ingest_pb2_grpc.IngestServiceStub(channel).Analyze(iter(upload)))
+            list(
+                ingest_pb2_grpc.IngestServiceStub(channel).Analyze(iter(upload), metadata=metadata)
+            )
     assert unary.value.code() == stream.value.code() == grpc.StatusCode.INVALID_ARGUMENT
-
-
-@pytest.mark.parametrize("listen", ["0.0.0.0:50051", "[::]:50051", ":50051", "127.0.0.1"])
-def test_only_loopback_is_served(listen):
-    with pytest.raises(PenwatchError, match="loopback"), serving({}, listen):
-        pass
 
 
 @pytest.mark.parametrize("option", ["--server", "--triton"])

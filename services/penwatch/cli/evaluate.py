@@ -119,3 +119,15 @@ def welfare(pens: Pens = 40, seed: Seed = FIRST_SEED, models: Models = None) -> 
     from penwatch.trials.tables import welfare_table
 
     _show(welfare_table(seed, pens, ModelSource(models)))
+
+
+@app.command()
+def alerts(
+    pens: Pens = 2,
+    days: Annotated[int, typer.Option(min=1, max=60)] = 7,
+    seed: Seed = FIRST_SEED,
+) -> None:
+    """Count the alerts of simulated pens in which nobody is ill and nobody fights."""
+    from penwatch.trials.false_alerts import false_alerts_table
+
+    _show(false_alerts_table(seed, pens, days))

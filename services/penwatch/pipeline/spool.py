@@ -10,6 +10,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache
 from google.protobuf.message import Message
 
 from penwatch.days import DAY_S
@@ -29,6 +30,7 @@ CREATE TABLE IF NOT EXISTS lost (seconds INT, evidence INT);
 INSERT INTO lost SELECT 0, 0 WHERE NOT EXISTS (SELECT * FROM lost);
 PRAGMA user_version = {FORMAT};
 """
+COUNT_LOST = "UPDATE lost SET seconds = seconds + ?, evidence = evidence + ?"
 
 
 class Lane(IntEnum):
@@ -77,6 +79,7 @@ class Spool:
     def __init__(self, path: Path | str, most_bytes: float) -> None:
         self._db = sqlite3.connect(path, check_same_thread=False)
         self._most_bytes, self._lock = most_bytes, threading.Lock()
+        self._given_up = LRUCache[int, tuple[int, int]](10_000)
         if self._one("PRAGMA user_version") > FORMAT:
             raise PenwatchError(f"{path} was written by a newer Penwatch")
         self._db.executescript(SCHEMA)
@@ -145,6 +148,9 @@ class Spool:
             for item in items:
                 self._bytes -= self._one("SELECT total(size) FROM items WHERE id = ?", item.id)
                 self._db.execute("DELETE FROM items WHERE id = ?", (item.id,))
+                # It was given up while it was already on its way.
+                if item.id in self._given_up:
+                    self._db.execute(COUNT_LOST, self._given_up.pop(item.id))
 
     def refuse(self, item: Item) -> None:
         with self._changing():
@@ -200,7 +206,7 @@ class Spool:
 
     def _give_up(self, condition: str, *values: object) -> bool:
         rows = self._db.execute(
-            f"DELETE FROM items WHERE {condition} RETURNING seconds, lane > 0, size", values
+            f"DELETE FROM items WHERE {condition} RETURNING seconds, lane > 0, size, id", values
         ).fetchall()
         if rows:
             seconds, evidence, size = map(sum, zip(*rows, strict=True))

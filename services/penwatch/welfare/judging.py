@@ -139,9 +139,10 @@ class Judge:
     def _judge_latest(self, pen: Pen, days: Days, state: Any, now_s: float) -> None:
         run, end_s = (
             WatchTracksResponse.FromString(state.live).run,
-            60 * math.floor(state.latest_s / 60),
+            state.latest_s,
         )
-        span_s = max(end_s - DAY_S, 0), end_s
+        minute_s = 60 * math.ceil(end_s / 60)
+        span_s = max(minute_s - DAY_S, 0), end_s
         with self._store.reading() as db:
             minutes, episodes = (
                 db.history(pen.id).minutes(*span_s),
@@ -157,7 +158,7 @@ class Judge:
         period = periods.as_of(periods.scored(minutes, episodes, pen, span_s, days), end_s, days)
         latest = PenScore(period=period, trend=_trend(period, earlier), models=run.models)
         recent = periods.of_last_group(
-            minutes, episodes, pen, (end_s - rules.WINDOW_S, end_s), days
+            minutes, episodes, pen, (minute_s - rules.WINDOW_S, end_s), days
         )
         findings = [*rules.ailing(pen, recent), *rules.falling(pen, latest)]
         with self._store.writing() as db:

@@ -95,15 +95,15 @@ class Recorder:
             self._history.put_episode(run.pen_id and farm_of(run.pen_id), run.id, episode)
         # Only some copies carry the picture of the peak, and they may come in any order.
         if episode.snapshot and (grown or (old and old.peak_s == episode.peak_s)):
-            self._put_snapshot(episode)
+            self._put_snapshot(episode, newest=grown)
         return grown
 
-    def _put_snapshot(self, episode: Episode) -> None:
+    def _put_snapshot(self, episode: Episode, *, newest: bool) -> None:
         run = self._run
         if not run.pen_id:
-            self._exhibits.files.put(
-                snapshot_name(run.camera_id, run.id, episode.id), episode.snapshot
-            )
+            files, name = self._exhibits.files, snapshot_name(run.camera_id, run.id, episode.id)
+            if newest or not files.get(name):
+                files.put(name, episode.snapshot)
             return
         snapshot = self._evidence(
             episode, "jpg", evidence_pb2.EVIDENCE_KIND_SNAPSHOT, episode.peak_s

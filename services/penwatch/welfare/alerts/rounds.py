@@ -50,7 +50,7 @@ class Rounds:
             elif alert.kind in rules.OF_CAMERAS:
                 over = camera is None
             else:
-                over = group_at(pen, now_s).since_s > alert.seen_s or (
+                over = group_at(pen, now_s).since_s >= alert.seen_s or (
                     alert.kind == ALERT_KIND_FIGHTING
                     and now_s - alert.seen_s > rules.QUIET_S[alert.kind]
                 )

@@ -92,7 +92,7 @@ def ailing(pen: Pen, report: Report) -> Iterator[Finding]:
         animal
         for animal in report.animals
         if (animal.striking or pen.thresholds.every_flag)
-        and report.end_s - FLAG_LASTS_S < animal.flagged.end_s <= report.end_s
+        and report.end_s - FLAG_LASTS_S < animal.flagged.end_s < report.end_s + 60
         and not is_settling(pen, animal.flagged.end_s)
         and not any((p.run_id, p.track_id) == (animal.run_id, animal.track_id) for p in down)
     ]

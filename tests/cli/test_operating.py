@@ -1,0 +1,181 @@
+"""An operator's day, by the command line."""
+
+import json
+import os
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from penwatch.cli.farms_file import read_farms
+from penwatch.cli.main import app
+from penwatch.client import Client
+from penwatch.errors import PenwatchError
+from penwatch.training.fit_tree import read_meals
+from serving import ADMIN, Serve, add_camera, eventually, minutes_ago, node, pictures
+from support import encode, penwatch, read_csv
+from yard import fight, seconds
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with node(tmp_path_factory.mktemp("data")) as pair:
+        yield pair
+
+
+@pytest.fixture
+def run(running):
+    def command(line, *more, given=None):
+        variables = {
+            "PENWATCH_SERVER": running[0].address,
+            "PENWATCH_TOKEN": ADMIN,
+            "NORTH_PASSWORD": "canary",
+        }
+        result = CliRunner().invoke(
+            app, [*line.split(), *map(str, more)], given, variables, catch_exceptions=False
+        )
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return command
+
+
+def test_serve_needs_no_set_up_and_shows_its_admin_token_once(tmp_path):
+    with Serve("--demo", folder=tmp_path, variables={}) as server:
+        _, dashboard, token = (line.split()[-1] for line in server.banner.splitlines())
+        assert dashboard.startswith("http://127.0.0.1:")
+        with Client(server.address, token) as client:
+            assert len(next(client.watch_tracks("demo/lambs")).frame.track_ids) == 8
+        server.stop()
+        assert "token" not in server.start().banner
+        recovered = penwatch("token", "recover", "--data", server.data).stdout
+        assert "admin" in penwatch("token", "whoami", server=server.address, token=recovered).stdout
+    assert not any(
+        token.encode() in path.read_bytes() for path in server.data.rglob("*") if path.is_file()
+    )
+
+
+def test_apply_says_what_it_does_and_does_it_once(run):
+    file = EXAMPLES / "farms.yaml"
+    assert run("apply --dry-run", file).endswith("+ hill/low/card\nWould change: 6.\n")
+    assert run("apply", file).endswith("Changed: 6.\n")
+    assert run("apply", file) == "Nothing to change.\n"
+    run("pen set hill/top --head-count 11 --score-drop 9")
+    assert run("apply", file) == "~ hill/top: thresholds, head_count\nChanged: 1.\n"
+    assert "no ingest replica of the site shed" in run("camera list hill/top")
+    assert "canary" not in run("camera list --json")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("head_count: 9", "heads: 9", "hill: pens: low: heads: not one of"),
+        ("id: low", "id: top", "hill/top is given twice"),
+        ("id: low", "id: low pen", "id: String should match"),
+        ("    time_zone: Europe/London\n", "", "hill: time_zone: missing"),
+        ("NORTH_PASSWORD", "NOT_SET", "password_env"),
+        ("password_env: NORTH_PASSWORD", "password: @canary", "line 18"),
+        ("0.12]]", "12]]", "hill/top: a zone's corners"),
+    ],
+)
+def test_a_mistake_in_the_farms_file_is_named(tmp_path, monkeypatch, old, new, cause):
+    monkeypatch.setenv("NORTH_PASSWORD", "canary")
+    (file := tmp_path / "farms.yaml").write_text(
+        (EXAMPLES / "farms.yaml").read_text().replace(old, new)
+    )
+    with pytest.raises(PenwatchError, match=cause) as error:
+        read_farms(file)
+    assert "canary" not in str(error.value)
+
+
+def test_a_farm_is_set_up_fed_from_a_card_and_taken_down(run, running, tmp_path):
+    client, start_s = running[1], minutes_ago(3000)
+    began = datetime.fromtimestamp(start_s, ZoneInfo("Pacific/Auckland")).replace(tzinfo=None)
+    video = encode(tmp_path / f"{began:%Y%m%d_%H%M%S}.mp4", pictures(), np.arange(200) / 5, fps=5)
+    run("farm add vale --time-zone Pacific/Auckland --name", "<b>Vale</b>")
+    run("pen add vale/shed --head-count 6 --feeding-times 7:30,16:00")
+    with pytest.raises(PenwatchError, match="exists already"):
+        run("pen add vale/shed")
+    run("camera add vale/shed/card")
+    run(
+        (
+            "camera add vale/shed/door --pictures-only --paused --url"
+            " rtsp://192.168.1.5/a --password-stdin"
+        ),
+        given="a b\n",
+    )
+    run("camera set vale/shed/door --name Door")
+    run("camera confirm vale/shed/card")
+    assert client.camera("vale/shed/door").has_password
+    assert run("upload --camera vale/shed/card", video).startswith(
+        f"Recorded 0:40 from {began.isoformat()}+1"
+    )
+    with pytest.raises(PenwatchError, match="the clocks changed"):
+        run("upload --camera vale/shed/card --start 2026-04-05T02:30", video)
+
+    alert = json.loads(run("alert list vale --all --json"))
+    assert (alert["late"], alert["clip"]["state"]) == (True, "EVIDENCE_STATE_READY")
+    run("alert acknowledge", alert["id"])
+    run("alert mark", alert["id"], "right")
+    run("alert export vale --out", tmp_path / "marked")
+    assert len(list((tmp_path / "marked/fights/1").glob("*.mp4"))) == 1
+    assert len(read_meals(tmp_path / "marked/meals.csv")) == 0
+    eventually(lambda: "there is 0:40 of usable video" in run("pen scores vale"))
+    run("farm export vale --out", tmp_path / "days.csv")
+    assert read_csv(tmp_path / "days.csv")[0]["observed_s"] == "40.0"
+
+    assert run(
+        f"pen void vale/shed --from {began.isoformat()} --to {began.isoformat()[:-1]}1"
+    ).startswith("Voided 0:40")
+    run("pen group-changed vale/shed --head-count 7")
+    run("pen snooze vale/shed 2h --kind downed")
+    assert run("pen list vale").split()[-3:] == ["7", "settling,", "snoozed"]
+    assert run("webhook add vale/phone --url https://192.168.1.7/x").startswith("whsec_")
+    assert "https://192.168.1.7 " in run("webhook list")
+    with Client(
+        running[0].address, run("token create app --role viewer --farm vale --lasting 1d")
+    ) as viewer:
+        assert [farm.name for farm in viewer.farms()] == ["<b>Vale</b>"]
+        run("token revoke", viewer.who_am_i().id)
+    assert "revoked" in run("token list")
+    assert "0 s, 0 files" in run("replicas")
+    for line in (
+        "webhook remove vale/phone",
+        "camera remove vale/shed/door",
+        "pen remove vale/shed --with-history",
+        "farm remove vale",
+    ):
+        run(line)
+    assert "vale" not in run("farm list")
+
+
+def test_the_example_prints_an_alert(running):
+    server, client = running
+    variables = os.environ | {"PENWATCH_SERVER": server.address, "PENWATCH_TOKEN": ADMIN}
+    add_camera(client, "moor/first/camera")
+    with subprocess.Popen(
+        [sys.executable, EXAMPLES / "watch_alerts.py", "moor"],
+        env=variables,
+        stdout=subprocess.PIPE,
+    ) as example:
+        os.set_blocking(example.stdout.fileno(), False)
+        numbers = iter(range(400))
+
+        def printed():
+            add_camera(client, camera := f"moor/p{next(numbers)}/camera", pen={"name": "A pen"})
+            client.call(
+                seconds(start_s := minutes_ago(1), 1, camera=camera, episodes=[fight(start_s)])
+            )
+            return example.stdout.readline()
+
+        try:
+            assert eventually(printed).startswith(b"A pen Animals 1 and 2 fought for 8 s. http://")
+        finally:
+            example.kill()
