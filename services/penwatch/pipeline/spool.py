@@ -63,13 +63,13 @@ def seconds_in(message: Message) -> int:
 
 def shifted(message: Any, shift_s: int) -> Any:
     """Moves every time in a request, in place."""
-    if shift_s:
-        for field, value in message.ListFields():
-            if field.message_type:
-                for part in value if field.is_repeated else [value]:
-                    shifted(part, shift_s)
-            elif field.name in ("time_s", "start_s", "end_s", "peak_s"):
-                setattr(message, field.name, value + shift_s)
+    for field in message.DESCRIPTOR.fields if shift_s else ():
+        if field.name in ("time_s", "start_s", "end_s", "peak_s"):
+            setattr(message, field.name, getattr(message, field.name) + shift_s)
+        elif field.message_type and (field.is_repeated or message.HasField(field.name)):
+            value = getattr(message, field.name)
+            for part in value if field.is_repeated else [value]:
+                shifted(part, shift_s)
     return message
 
 
@@ -209,11 +209,9 @@ class Spool:
             f"DELETE FROM items WHERE {condition} RETURNING seconds, lane > 0, size, id", values
         ).fetchall()
         if rows:
-            seconds, evidence, size = map(sum, zip(*rows, strict=True))
-            self._db.execute(
-                "UPDATE lost SET seconds = seconds + ?, evidence = evidence + ?",
-                (seconds, evidence),
-            )
+            seconds, evidence, size, _ = map(sum, zip(*rows, strict=True))
+            self._db.execute(COUNT_LOST, (seconds, evidence))
+            self._given_up.update({row[3]: (-row[0], -row[1]) for row in rows})
             self._bytes -= size
         return bool(rows)
 
