@@ -23,6 +23,9 @@ class Settings:
     listen: str = _setting("127.0.0.1:50051", "HOST:PORT", "For gRPC.")
     http: str = _setting("", "HOST:PORT", "For the dashboard: 127.0.0.1:8080, or a free port.")
     public_url: str = _setting("", "URL", "The dashboard's address as users reach it, for links.")
+    metrics_listen: str = _setting(
+        "", "HOST:PORT", "For Prometheus, at /metrics. Off unless given."
+    )
     data: Path = _setting(
         Path("penwatch-data"), "DIR", "For the spool, and for what has no other place."
     )
