@@ -29,6 +29,11 @@ def create_app(board: Switchboard, guard: Guard) -> FastAPI:
     def home() -> str:
         return "Penwatch is running. This address serves the links to snapshots and clips.\n"
 
+    @app.get("/healthz", response_class=PlainTextResponse)
+    async def healthy() -> str:
+        """It asks no other service: their failure is no reason to restart this one."""
+        return "ok\n"
+
     @app.exception_handler(errors.PenwatchError)
     def refused(_: Request, error: errors.PenwatchError) -> JSONResponse:
         status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
