@@ -4,7 +4,7 @@ PROTOS := $(wildcard protos/penwatch/v1/*.proto)
 # buf comes from conda-forge unless you name your own: make lint BUF=buf
 BUF ?= .stack/buf/bin/buf
 
-.PHONY: demo test test-stack test-install test-real lint protos triton ghost-yolo yolov4 bench bench-tracks
+.PHONY: demo test test-stack test-install test-real test-tensorrt lint protos triton ghost-yolo yolov4 bench bench-tracks
 
 demo: .venv/base
 	$(BIN)/penwatch simulate --out out/pen
@@ -18,6 +18,9 @@ test-stack: .venv/dev .stack/triton/ready .stack/opencv4/ready .stack/servers/re
 
 test-install: .venv/dev
 	$(BIN)/pytest -m install
+
+test-tensorrt: .venv/dev .stack/tensorrt/ready
+	$(BIN)/pytest -m tensorrt
 
 # CLIPS is the folder of real clips that docs/accuracy.md lists.
 test-real: .venv/dev
@@ -74,6 +77,13 @@ bench-tracks: .venv/base .stack/trackers/ready
 .stack/opencv4/ready:
 	$(PYTHON) -m venv .stack/opencv4
 	.stack/opencv4/bin/python -m pip install --quiet 'opencv-python-headless>=4.10,<5'
+	touch $@
+
+# TensorRT for RTX parses a graph and builds an engine on a machine with no GPU.
+.stack/tensorrt/ready:
+	$(PYTHON) -m venv .stack/tensorrt
+	.stack/tensorrt/bin/python -m pip install --quiet --no-deps \
+		tensorrt-rtx-cu13-bindings==1.7.1.116 tensorrt-rtx-cu13-libs==1.7.1.116
 	touch $@
 
 .stack/trackers/ready:
