@@ -1,4 +1,4 @@
-"""Becomes each model's model.py, for the Triton build that has only the Python backend."""
+"""Stands in for the onnxruntime backend, in the Triton build that has only the Python backend."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import pytest
 from tritonclient.grpc import InferenceServerClient
@@ -20,7 +21,8 @@ def triton(tmp_path_factory):
     folder = tmp_path_factory.mktemp("triton")
     coco = write_onnx(folder / "coco.onnx", "yolov8", ["person", "sheep", "cow"])
     penwatch("import", coco, "--out", folder / "own")
-    with triton_server(folder, free_port(), folder / "own") as url:
+    penwatch("export", folder / "own", "--target", "cpu", "--out", folder / "cpu")
+    with triton_server(folder, free_port(), folder / "cpu") as url:
         yield url
 
 
@@ -38,10 +40,10 @@ def embedded(tmp_path_factory):
 
 def inferences(url):
     with InferenceServerClient(url) as client:
-        return {
-            model.name: model.inference_count
-            for model in client.get_inference_statistics().model_stats
-        }
+        counts = Counter()
+        for version in client.get_inference_statistics().model_stats:
+            counts[version.name] += version.inference_count
+        return counts
 
 
 def test_four_processes_and_triton_give_the_embedded_tracks_and_episodes(

@@ -15,20 +15,25 @@ from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
 from penwatch.inference import engine
-from penwatch.inference.repository import SHIPPED_MODELS, newest_version, read_manifest
-from penwatch.inference.triton import triton_config
+from penwatch.inference.repository import SHIPPED_MODELS
 
 PYTHON = "{}.{}".format(*sys.version_info)
 ENVIRONMENT = Path(__file__).resolve().parents[2] / ".stack" / "triton"
 HOME = ENVIRONMENT / f"lib/python{PYTHON}/site-packages/pytriton/tritonserver"
 
 
-def write_repository(models, folder):
-    for model in shutil.copytree(models, folder, dirs_exist_ok=True).iterdir():
-        version = newest_version(model)
-        shutil.copy(Path(__file__).with_name("python_backend.py"), version / "model.py")
-        shutil.copy(engine.__file__, version)
-        (model / "config.pbtxt").write_text(triton_config(read_manifest(version), "python"))
+def write_backends(folder):
+    """The wheel has only the Python backend. A stand-in for `onnxruntime` is built on that, so
+    Triton reads a repository just as it was exported."""
+    python, stand_in = HOME / "backends" / "python", folder / "onnxruntime"
+    stub = HOME / "python_backend_stubs" / PYTHON / "triton_python_backend_stub"
+    if not (python / stub.name).exists():
+        shutil.copy(stub, python)
+    if not stand_in.exists():
+        stand_in.mkdir(parents=True)
+        (folder / "python").symlink_to(python)
+    shutil.copy(Path(__file__).with_name("python_backend.py"), stand_in / "model.py")
+    shutil.copy(engine.__file__, stand_in)
     return folder
 
 
@@ -39,20 +44,20 @@ def is_ready(url):
 
 
 @contextmanager
-def triton_server(folder, port, models=SHIPPED_MODELS):
-    stub = HOME / "python_backend_stubs" / PYTHON / "triton_python_backend_stub"
-    if not (HOME / "backends" / "python" / stub.name).exists():
-        shutil.copy(stub, HOME / "backends" / "python")
+def triton_server(folder, port, models=SHIPPED_MODELS, metrics_port=0):
     command = [
         HOME / "bin" / "tritonserver",
-        f"--model-repository={write_repository(models, folder / 'models')}",
-        f"--backend-directory={HOME / 'backends'}",
+        f"--model-repository={models}",
+        f"--backend-directory={write_backends(folder / 'backends')}",
         "--grpc-address=127.0.0.1",
         f"--grpc-port={port}",
         "--exit-timeout-secs=1",
         "--allow-http=false",
-        "--allow-metrics=false",
+        f"--allow-metrics={bool(metrics_port)}",
     ]
+    if metrics_port:
+        command += ["--metrics-address=127.0.0.1", f"--metrics-port={metrics_port}"]
+        command += ["--metrics-config", "summary_latencies=true"]
     environment = os.environ | {
         "PATH": f"{ENVIRONMENT / 'bin'}:{os.environ['PATH']}",
         "LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR"),

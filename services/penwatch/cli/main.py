@@ -1,5 +1,6 @@
 """The `penwatch` command."""
 
+import io
 import os
 import signal
 import sys
@@ -19,8 +20,8 @@ from penwatch.cli.simulate import simulate
 from penwatch.cli.track import track
 from penwatch.errors import PenwatchError
 
-EXTRAS = {"tritonclient": "triton"} | dict.fromkeys(
-    ("torch", "sklearn", "safetensors", "onnx", "PIL", "transformers"), "train"
+EXTRAS = {"tritonclient": "triton", "onnx": "export"} | dict.fromkeys(
+    ("torch", "sklearn", "safetensors", "PIL", "transformers"), "train"
 )
 
 app = typer.Typer(
@@ -58,6 +59,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind on SIGTERM as on Ctrl-C, so that scratch files go and servers drain.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A pen's name may hold letters that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="penwatch")
     except (PenwatchError, OSError) as error:

@@ -1,4 +1,4 @@
-"""`penwatch export` and `penwatch import`: the two ways into a model repository."""
+"""`penwatch export` and `penwatch import`: the ways into a model repository, and on to Triton."""
 
 import re
 from dataclasses import replace
@@ -13,8 +13,19 @@ from penwatch.errors import PenwatchError
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run's folder, or its detector.safetensors.")],
-    out: Repository,
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="DIR", help="The repository to add a version to; with --target, a new folder."
+        ),
+    ],
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A run's folder, or its detector.safetensors."
+            " With --target, a model repository; by default the shipped one."
+        ),
+    ] = None,
     name: Annotated[
         str | None,
         typer.Option(help="The model's name; by default ghost_yolo, or yolov4 for that network."),
@@ -23,11 +34,47 @@ def export(
         bool,
         typer.Option("--allow-worse", help="Do not compare it with the model that it replaces."),
     ] = False,
+    target: Annotated[
+        Literal["cpu", "cuda", "tensorrt"] | None,
+        typer.Option(help="Write a whole repository for Triton on this hardware."),
+    ] = None,
+    instances: Annotated[
+        int,
+        typer.Option(
+            min=1,
+            max=64,
+            metavar="N",
+            help="With --target: copies of each version, on a core each or on every GPU.",
+        ),
+    ] = 1,
+    engine_cache: Annotated[
+        str,
+        typer.Option(metavar="DIR", help="With --target tensorrt: where Triton keeps its engines."),
+    ] = "/var/cache/tensorrt",
 ) -> None:
-    """Add a trained detector to a repository, if it agrees with torch and has lost no skill."""
-    from penwatch.training.release import release
+    """Add a trained detector to a repository, or write a repository for Triton.
 
-    _show_use(release(run, out, name, allow_worse, say))
+    A detector is added only if it agrees with torch and has lost no skill.
+    """
+    if target:
+        if name or allow_worse:
+            raise PenwatchError("--name and --allow-worse are for adding a run, without --target")
+        from penwatch.inference.repository import SHIPPED_MODELS
+        from penwatch.inference.targets import write_for_target
+        from penwatch.inference.triton_config import Target
+
+        write_for_target(
+            source or SHIPPED_MODELS, out, Target(target, instances, engine_cache), say
+        )
+        say(f"Serve it: tritonserver --model-repository={out}")
+    elif source:
+        from penwatch.training.release import release
+
+        _show_use(release(source, out, name, allow_worse, say))
+    else:
+        raise PenwatchError(
+            "give a run to add to the repository, or --target to write one for Triton"
+        )
 
 
 def import_model(

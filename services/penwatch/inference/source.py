@@ -27,9 +27,7 @@ class ModelSource:
     def open(self, name: str, version: int = 0, *, steady_shape: bool = False) -> Model:
         """Set `steady_shape` when nearly every input will have the same shape, as in a video."""
         if self.triton:
-            from penwatch.inference.triton import TritonModel
-
-            return TritonModel(self.triton, name, version, self.tls)
+            return self.shelf()(name, version)
         from penwatch.inference.local import LocalModel
 
         folder = (self.repository or SHIPPED_MODELS) / name
@@ -38,7 +36,18 @@ class ModelSource:
         return LocalModel(folder / str(version or ""), steady_shape=steady_shape)
 
     def shelf(self, *, steady_shape: bool = False) -> Callable[..., Model]:
-        """`open`, doing so once for each model, however many threads ask together."""
+        """`open`, doing so once for each model, however many threads ask together.
+
+        On Triton, a later call for version 0 may give a newer version.
+        """
+        if url := self.triton:
+            from penwatch.inference.triton import TritonVersions
+
+            @cached({}, condition=threading.Condition())
+            def served(name: str) -> TritonVersions:
+                return TritonVersions(url, name, self.tls)
+
+            return lambda name, version=0: served(name).open(version)
 
         @cached({}, condition=threading.Condition())
         def once(name: str, version: int) -> Model:

@@ -13,7 +13,7 @@ from penwatch.errors import PenwatchError
 from penwatch.inference.local import LocalModel
 from penwatch.inference.model import MODEL_NAME, SEQUENCE_MODEL, Manifest
 from penwatch.inference.repository import SHIPPED_MODELS, versions
-from penwatch.inference.triton import triton_config
+from penwatch.inference.triton_config import servable, triton_config
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Candidate:
             return LocalModel(Path(scratch), steady_shape=steady_shape)
 
     def publish(self, repository: Path, beside: Iterable[Path] = ()) -> Path:
-        """Write the next version, with copies of `beside`, and point config.pbtxt at it."""
+        """Write the next version, with copies of `beside`, and add it to config.pbtxt."""
         folder = repository / self.manifest.name
         folder.mkdir(parents=True, exist_ok=True)
         manifest = replace(self.manifest, version=max(versions(folder), default=0) + 1)
@@ -40,7 +40,7 @@ class Candidate:
             for path in beside:
                 shutil.copyfile(path, staged / path.name)
             version = staged.rename(folder / str(manifest.version))
-        (folder / "config.pbtxt").write_text(triton_config(manifest))
+        (folder / "config.pbtxt").write_text(triton_config(servable(folder)))
         return version
 
     def _write(self, folder: Path) -> None:
