@@ -11,6 +11,7 @@ import grpc
 
 from penwatch.errors import UnauthenticatedError, UnavailableError
 from penwatch.runtime.contract import KEEPALIVE, MESSAGE_LIMIT, STATUSES, Method, methods
+from penwatch.runtime.trace import trace_headers
 from penwatch.runtime.transport import Tls, target_of
 
 DEADLINE_S, STREAM_DEADLINE_S = 60, 7 * 86_400
@@ -133,4 +134,4 @@ class Connection:
 def _metadata(secret: str) -> list[tuple[str, str]]:
     if not (secret.isascii() and secret.isprintable()):
         raise UnauthenticatedError("a token holds only plain letters, digits and signs")
-    return [("authorization", f"Bearer {secret}")] * bool(secret)
+    return [("authorization", f"Bearer {secret}")] * bool(secret) + trace_headers()

@@ -6,13 +6,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
 
 from penwatch.addresses import is_loopback
 from penwatch.errors import PenwatchError, UnavailableError
+from penwatch.storage.tables import metadata
 
 BUSY_TIMEOUT_S = 30
 POOL: dict[str, Any] = {
@@ -22,6 +20,7 @@ POOL: dict[str, Any] = {
     "hide_parameters": True,
 }
 MIGRATION_LOCK = 0x70656E77
+NEWEST_REVISION = max(p.name[:4] for p in Path(__file__).parent.glob("migrations/versions/*.py"))
 
 
 def postgres_url(given: str, *, plaintext: bool = False) -> URL:
@@ -49,13 +48,15 @@ class Database:
             event.listen(self._engine, "connect", _configure_postgres)
         try:
             self._migrate()
-        except CommandError as error:
-            raise PenwatchError(f"{self.name} was written by a newer Penwatch") from error
         except exc.DatabaseError as error:
             raise PenwatchError(f"cannot open {self.name}: {error.orig}") from error
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def ping(self) -> None:
+        with self.transaction(writing=False) as connection:
+            connection.exec_driver_sql("SELECT 1")
 
     @contextmanager
     def transaction(self, *, writing: bool, snapshot: bool = False) -> Iterator[Connection]:
@@ -84,13 +85,32 @@ class Database:
             raise UnavailableError(f"the database failed: {reason}") from error
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "penwatch.storage:migrations")
         with self.transaction(writing=True) as connection:
             if connection.dialect.name == "postgresql":
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
-            config.attributes["connection"] = connection
+            if inspect(connection).has_table("alembic_version"):
+                self._upgrade(connection)
+            else:
+                _create(connection)
+
+    def _upgrade(self, connection: Connection) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "penwatch.storage:migrations")
+        try:
             command.upgrade(config, "head")
+        except CommandError as error:
+            raise PenwatchError(f"{self.name} was written by a newer Penwatch") from error
+
+
+def _create(connection: Connection) -> None:
+    """As the migrations would leave it. Each `analyze` makes one, and Alembic is slow to load."""
+    metadata.create_all(connection, checkfirst=False)
+    connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
+    connection.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{NEWEST_REVISION}')")
 
 
 def _sqlite(path: Path) -> Engine:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
@@ -23,13 +23,17 @@ class Files:
 
     def __init__(self, place: Path | str, *, plaintext: bool = False) -> None:
         self._store: LocalStore | S3Store
+        if isinstance(place, str) and place.startswith("file:///"):
+            place = Path(unquote(place.removeprefix("file://")))
         if isinstance(place, Path):
             place.mkdir(parents=True, exist_ok=True)
             self._store = LocalStore(place, automatic_cleanup=False)
             return
         endpoint = urlsplit(s3_endpoint())
         if not place.startswith("s3://"):
-            raise PenwatchError(f"evidence must have the form s3://BUCKET/PREFIX, not {place!r}")
+            raise PenwatchError(
+                f"evidence must have the form s3://BUCKET/PREFIX or file:///FOLDER, not {place!r}"
+            )
         if endpoint.scheme == "http" and not (plaintext or is_loopback(endpoint.hostname or "")):
             raise PenwatchError("the S3 endpoint must be https, unless you ask for --plaintext")
         with _explained():
