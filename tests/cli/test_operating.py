@@ -17,6 +17,7 @@ from penwatch.cli.main import app
 from penwatch.client import Client
 from penwatch.errors import PenwatchError
 from penwatch.training.fit_tree import read_meals
+from penwatch.video.pictures import decode_picture
 from serving import ADMIN, Serve, add_camera, eventually, minutes_ago, node, pictures
 from support import encode, penwatch, read_csv
 from yard import fight, seconds
@@ -69,7 +70,7 @@ def test_apply_says_what_it_does_and_does_it_once(run):
     assert run("apply", file) == "Nothing to change.\n"
     run("pen set hill/top --head-count 11 --score-drop 9")
     assert run("apply", file) == "~ hill/top: thresholds, head_count\nChanged: 1.\n"
-    assert "no ingest replica of the site shed" in run("camera list hill/top")
+    assert run("camera list hill/top").splitlines()[1].split()[:2] == ["hill/top/gate", "pictures"]
     assert "canary" not in run("camera list --json")
 
 
@@ -78,21 +79,68 @@ def test_apply_says_what_it_does_and_does_it_once(run):
     [
         ("head_count: 9", "heads: 9", "hill: pens: low: heads: not one of"),
         ("id: low", "id: top", "hill/top is given twice"),
-        ("id: low", "id: low pen", "id: String should match"),
+        ("id: low", "id: low pen", "id: expected up to 40 small letters"),
         ("    time_zone: Europe/London\n", "", "hill: time_zone: missing"),
         ("NORTH_PASSWORD", "NOT_SET", "password_env"),
         ("password_env: NORTH_PASSWORD", "password: @canary", "line 18"),
+        ("password_env: NORTH_PASSWORD", "password: #canary", "line 18: put the password in"),
+        ("password_env: NORTH_PASSWORD", "password: &canary", "line 18: put the password in"),
+        ("password_env: NORTH_PASSWORD", "password: !canary", "line 18: put a value that"),
+        ("password_env: NORTH_PASSWORD", "password: *canary", "line 18: .* in quotes"),
+        ("NORTH_PASSWORD", "EMPTY", "is empty or not set"),
         ("0.12]]", "12]]", "hill/top: a zone's corners"),
     ],
 )
 def test_a_mistake_in_the_farms_file_is_named(tmp_path, monkeypatch, old, new, cause):
     monkeypatch.setenv("NORTH_PASSWORD", "canary")
+    monkeypatch.setenv("EMPTY", "")
     (file := tmp_path / "farms.yaml").write_text(
         (EXAMPLES / "farms.yaml").read_text().replace(old, new)
     )
     with pytest.raises(PenwatchError, match=cause) as error:
         read_farms(file)
     assert "canary" not in str(error.value)
+
+
+def test_pens_may_share_lines_by_yaml_aliases(tmp_path):
+    (file := tmp_path / "farms.yaml").write_text(
+        """
+        farms:
+          - id: hill
+            time_zone: UTC
+            pens:
+              - &usual {id: a, head_count: 9, feeding_times: &times [07:30], cameras: [id: c]}
+              - {id: b, <<: *usual, head_count: 4}
+              - {id: c, feeding_times: *times, cameras: [{id: c, password: ""}]}
+        """
+    )
+    request = read_farms(file)
+    assert [(pen.id, pen.head_count, list(pen.feeding_times_s)) for pen in request.pens] == [
+        ("hill/a", 9, [27_000]),
+        ("hill/b", 4, [27_000]),
+        ("hill/c", 0, [27_000]),
+    ]
+    assert [camera.HasField("password") for camera in request.cameras] == [False, False, True]
+
+
+def test_a_slip_on_the_command_line_is_named_and_changes_nothing(run, running):
+    add_camera(running[1], "slip/pen/c", url="rtsp://192.168.1.5/a", password="a", paused=True)
+    for line, cause in {
+        "camera set slip/pen/c --password-stdin": "standard input is empty",
+        "pen void slip/pen --from 2026-03-02 --to 2026-03-01": "--from must be before --to",
+        "pen remove slip/pen": "--with-history",
+        "farm export slip --out .": "is a folder",
+    }.items():
+        with pytest.raises(PenwatchError, match=cause):
+            run(line)
+    assert running[1].camera("slip/pen/c").has_password
+
+
+def test_a_name_is_shown_on_a_terminal_that_lacks_its_letters(run, running, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    run("farm add zoe --time-zone UTC --name Zoë")
+    listed = penwatch("farm", "list", server=running[0].address, token=ADMIN)
+    assert "Zo\\xeb" in listed.stdout
 
 
 def test_a_farm_is_set_up_fed_from_a_card_and_taken_down(run, running, tmp_path):
@@ -119,6 +167,22 @@ def test_a_farm_is_set_up_fed_from_a_card_and_taken_down(run, running, tmp_path)
     )
     with pytest.raises(PenwatchError, match="the clocks changed"):
         run("upload --camera vale/shed/card --start 2026-04-05T02:30", video)
+
+    (tmp_path / "pen.yaml").write_text("zones: {feeder: [[0, 0.5], [1, 0.5], [1, 1]]}")
+
+    def shows_the_feeder(*more):
+        assert "6 animals" in run("camera picture vale/shed/card --out", tmp_path / "a.jpg", *more)
+        pixels = decode_picture((tmp_path / "a.jpg").read_bytes(), "it").astype(int)
+        red, green, _ = np.median(pixels[len(pixels) // 2], axis=0)
+        return green - red > 100
+
+    assert shows_the_feeder("--pen", tmp_path / "pen.yaml")
+    run("pen set vale/shed --pen", tmp_path / "pen.yaml")
+    assert shows_the_feeder()
+    run("pen set vale/shed --clear zones --clear feeding-times")
+    assert not shows_the_feeder()
+    pen = client.pen("vale/shed")
+    assert (pen.head_count, len(pen.zones), len(pen.feeding_times_s)) == (6, 0, 0)
 
     alert = json.loads(run("alert list vale --all --json"))
     assert (alert["late"], alert["clip"]["state"]) == (True, "EVIDENCE_STATE_READY")

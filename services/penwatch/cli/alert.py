@@ -56,11 +56,14 @@ def list_alerts(
 def watch(
     client: "Client",
     parent: Annotated[str, typer.Argument(metavar="FARM[/PEN]")],
+    cursor: Annotated[
+        str, typer.Option(metavar="TEXT", help="Go on after this one, which --json printed.")
+    ] = "",
     json: op.Json = False,
 ) -> None:
     """Print alerts as they open and change, until interrupted."""
     with suppress(KeyboardInterrupt):
-        for response in client.watch_alerts(parent):
+        for response in client.watch_alerts(parent, cursor):
             lines = ("  ".join(_row(alert).values()) for alert in response.notice.alerts)
             say(op.as_json(response) if json else "\n".join(lines))
 

@@ -10,10 +10,12 @@ from penwatch.cli import operating as op
 from penwatch.cli.options import connected, group
 from penwatch.cli.shared import progress
 from penwatch.clock import clock
-from penwatch.errors import PenwatchError
+from penwatch.errors import NotFoundError, PenwatchError
 
 if TYPE_CHECKING:
     from penwatch.client import Client
+    from penwatch.v1.common_pb2 import Picture
+    from penwatch.v1.registry_pb2 import Camera
 
 app = group("Add and change cameras, and see how they are.")
 
@@ -56,13 +58,17 @@ def put(
 
     from penwatch.v1.registry_pb2 import Camera
 
+    password = None
+    if password_stdin:
+        line = getpass() + "\n" if sys.stdin.isatty() else sys.stdin.readline()
+        if not line:
+            raise PenwatchError("standard input is empty; to have no password, send an empty line")
+        password = line.rstrip("\r\n")
     changes = op.given(
         url=url,
         name=name,
         username=username,
-        password=(getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n"))
-        if password_stdin
-        else None,
+        password=password,
         certificate_sha256=certificate_sha256,
         site=site,
         profile=profile and f"PROFILE_{profile.upper()}",
@@ -108,18 +114,44 @@ def list_cameras(client: "Client", parent: op.Parent = "", json: op.Json = False
     )
 
 
+def _latest_picture(client: "Client", camera: "Camera") -> "Picture":
+    """A camera that has only had uploads has no live picture, but it has stills."""
+    from penwatch.names import pen_of
+    from penwatch.v1.common_pb2 import Picture
+    from penwatch.v1.evidence_pb2 import EVIDENCE_KIND_STILL
+
+    try:
+        return client.picture(camera.id, any_age=not (camera.url or camera.status.state))
+    except NotFoundError:
+        for still in client.evidence(pen_of(camera.id)):
+            if still.kind == EVIDENCE_KIND_STILL and still.camera_id == camera.id:
+                shown = {key: getattr(still, key) for key in ("time_s", "width", "height", "frame")}
+                return Picture(jpeg=client.download(still.id), **shown)
+        raise
+
+
 @app.command()
 @connected
 def picture(
     client: "Client",
     camera: op.CameraId,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JPEG to write.")],
+    file: Annotated[
+        Path | None,
+        typer.Option("--pen", metavar="FILE", help="Draw this pen file's zones, to try them."),
+    ] = None,
 ) -> None:
-    """Save what a camera sees now, with each animal's box, id and activity."""
+    """Save what a camera sees now, with each animal's box, id and activity, and the zones."""
+    from penwatch.cli.pen_file import read_pen
+    from penwatch.names import pen_of
     from penwatch.report.drawing import marked_jpeg
+    from penwatch.report.outlines import outlined_jpeg
 
-    latest = client.picture(camera)
-    out.write_bytes(marked_jpeg(latest))
+    latest = _latest_picture(client, described := client.camera(camera))
+    jpeg = marked_jpeg(latest)
+    if file or not described.pictures_only:
+        jpeg = outlined_jpeg(jpeg, read_pen(file) if file else client.pen(pen_of(camera)))
+    out.write_bytes(jpeg)
     print(
         f"Taken {op.ago(latest.time_s)}, with {len(latest.frame.scores)} animals. Written to {out}."
     )

@@ -7,6 +7,7 @@ import typer
 
 from penwatch.cli import operating as op
 from penwatch.cli.options import connected, group
+from penwatch.errors import PenwatchError
 
 if TYPE_CHECKING:
     from penwatch.client import Client
@@ -75,7 +76,9 @@ def export(
     from penwatch.report.staging import staged
     from penwatch.v1 import history_pb2
 
-    span = (op.farm_time(client, parent, text) for text in (start, end))
+    if out.is_dir():
+        raise PenwatchError(f"--out names a file, and {out} is a folder")
+    span = op.farm_span(client, parent, start, end)
     with (
         staged(out.parent) as folder,
         (folder / out.name).open("w", encoding="utf-8", newline="") as file,

@@ -1,6 +1,7 @@
 """The YAML file in which an operator lists farms, their pens and their cameras."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,9 +16,15 @@ from penwatch.v1.common_pb2 import Thresholds
 from penwatch.v1.registry_pb2 import ApplyRequest, Camera
 
 MOST_KIB = 4096
-Id = Annotated[
-    str, Field(pattern=f"^{PART}$"), BeforeValidator(lambda given: str(given).strip().lower())
-]
+
+
+def _id(given: object) -> str:
+    if not re.fullmatch(PART, text := str(given).strip().lower()):
+        raise ValueError("expected up to 40 small letters, digits, - and _")
+    return text
+
+
+Id = Annotated[str, BeforeValidator(_id)]
 Count = Annotated[int, Field(ge=0, le=10**6)]
 
 
@@ -86,10 +93,12 @@ def read_farms(path: Path) -> ApplyRequest:
 def _camera(given: _Camera, camera_id: str, path: Path) -> Camera:
     values = given.model_dump(exclude={"password_env"})
     if given.password_env:
-        if given.password or given.password_env not in os.environ:
+        if given.password:
+            raise PenwatchError(f"{path}: {camera_id}: give password or password_env, not both")
+        # An empty one, as from a secret that failed to load, would erase the stored password.
+        if not os.environ.get(given.password_env):
             raise PenwatchError(
-                f"{path}: {camera_id}: password_env must name a variable that"
-                " is set, in place of password"
+                f"{path}: {camera_id}: the variable that password_env names is empty or not set"
             )
         values["password"] = os.environ[given.password_env]
     values |= {"id": camera_id, "profile": f"PROFILE_{given.profile.upper()}"}

@@ -58,6 +58,15 @@ def farm_time(client: "Client", path: str, text: str | None) -> datetime | None:
     return in_zone(parsed_time(text, "a time"), days_of(client, path)) if text else None
 
 
+def farm_span(
+    client: "Client", path: str, start: str | None, end: str | None
+) -> tuple[datetime | None, datetime | None]:
+    first, last = (farm_time(client, path, text) for text in (start, end))
+    if first and first.timestamp() >= (last or datetime.now(UTC)).timestamp():
+        raise PenwatchError(f"--from must be before {'--to' if last else 'now'}")
+    return first, last
+
+
 def duration_s(text: str) -> float:
     if not (found := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhd])|0", text.strip().lower())):
         raise PenwatchError(f"a duration is written as 90s, 30m, 12h or 7d, not {text!r}")

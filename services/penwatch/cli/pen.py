@@ -9,7 +9,7 @@ import typer
 from penwatch.cli import operating as op
 from penwatch.cli.options import connected, group
 from penwatch.cli.shared import HeadCount
-from penwatch.errors import PenwatchError
+from penwatch.errors import ConflictError, PenwatchError
 
 if TYPE_CHECKING:
     from penwatch.client import Client
@@ -35,6 +35,17 @@ class Kind(StrEnum):
     FALLING_SCORE = "falling-score"
     CAMERA_SILENT = "camera-silent"
     CAMERA_MOVED = "camera-moved"
+
+
+class Clearable(StrEnum):
+    """Each has the name of its field."""
+
+    HEAD_COUNT = "head-count"
+    FEEDING = "feeding"
+    FEEDING_TIMES_S = "feeding-times"
+    ZONES = "zones"
+    FLOOR = "floor"
+    TREE = "tree"
 
 
 def _described(pen_id: str, file: Path | None, **options: Any) -> tuple["Pen", list[str]]:
@@ -83,6 +94,7 @@ def change(
     feeding: Feeding = None,
     feeding_times: Times = None,
     file: PenFile = None,
+    clear: Annotated[list[Clearable] | None, typer.Option(help="Take this away.")] = None,
     since: op.Since = None,
     serious_fight_s: Threshold = None,
     repeated_fights: Threshold = None,
@@ -94,6 +106,9 @@ def change(
     described, fields = _described(
         pen, file, name=name, head_count=head_count, feeding=feeding, feeding_times=feeding_times
     )
+    for field in (each.name.lower() for each in clear or ()):
+        described.ClearField(field)  # type: ignore[arg-type]
+        fields.append(field)
     thresholds = op.given(
         serious_fight_s=serious_fight_s,
         repeated_fights=repeated_fights,
@@ -235,7 +250,7 @@ def void(client: "Client", pen: op.PenId, start: op.From = None, end: op.To = No
 
     if not (start and end):
         raise PenwatchError("give both --from and --to")
-    start_s, end_s = (seconds(op.farm_time(client, pen, text)) for text in (start, end))
+    start_s, end_s = map(seconds, op.farm_span(client, pen, start, end))
     response, days = (
         client.call(VoidRangeRequest(pen_id=pen, start_s=start_s, end_s=end_s)),
         op.days_of(client, pen),
@@ -258,5 +273,8 @@ def remove(
     """Remove a pen."""
     from penwatch.v1.registry_pb2 import DeletePenRequest
 
-    client.call(DeletePenRequest(pen_id=pen, with_history=with_history))
+    try:
+        client.call(DeletePenRequest(pen_id=pen, with_history=with_history))
+    except ConflictError as error:
+        raise ConflictError(f"{error}, by --with-history") from None
     print(f"Removed {pen}.")

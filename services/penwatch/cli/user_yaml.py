@@ -1,5 +1,6 @@
 """YAML files as people write them. No message quotes a line, which might hold a password."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -34,13 +35,25 @@ def read_yaml(path: Path, most_kib: int, example: str) -> dict[str, Any]:
     try:
         root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PenwatchError(f"{path} is not valid YAML: line {line}: {error.problem}") from error
+        raise PenwatchError(f"{path} is not valid YAML: {_cause(error)}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise PenwatchError(f"{path} is not valid YAML, in UTF-8 or UTF-16") from error
     if not isinstance(root, yaml.MappingNode):
         raise PenwatchError(f"{path} must hold lines such as '{example}'")
-    return _values(root, path, set())
+    return _Reader(path, most_kib).values(root)
+
+
+def _cause(error: yaml.MarkedYAMLError) -> str:
+    mark = error.problem_mark
+    lines = (mark.buffer or "").split("\n")[: mark.line + 1] if mark else [""]
+    for number, line in list(enumerate(lines, 1))[-2:]:
+        if re.search(r"(^ *-?|:)[\t\xa0]", line):
+            return f"line {number}: write plain spaces, not a tab or a no-break space"
+    # PyYAML quotes the name of an unknown alias, which may be a password that begins with *.
+    problem = re.sub(
+        "alias .*", "alias; put a value that begins with * in quotes", str(error.problem)
+    )
+    return f"line {mark.line + 1 if mark else 1}: {problem}"
 
 
 def validated(model: type[M], values: Mapping[str, Any], origin: object) -> M:
@@ -75,21 +88,35 @@ def _place(values: Any, steps: Sequence[str | int]) -> list[str]:
     return names
 
 
-def _values(node: yaml.Node, path: Path, met: set[int], depth: int = 0) -> Any:
-    if isinstance(node, yaml.ScalarNode):
-        return node.value
-    if id(node) in met or depth > MOST_DEPTH:
-        raise PenwatchError(f"{path}, line {node.start_mark.line + 1}: expected plain values")
-    met.add(id(node))
-    if isinstance(node, yaml.SequenceNode):
-        return [_values(item, path, met, depth + 1) for item in node.value]
-    values: dict[str, Any] = {}
-    for key, value in node.value:
-        name = plain(_values(key, path, met, depth + 1))
-        if name in values:
-            raise PenwatchError(
-                f"{path}, line {key.start_mark.line + 1}: {key.value} is given twice"
-            )
-        if value.value:
-            values[name] = _values(value, path, met, depth + 1)
-    return values
+class _Reader:
+    """An alias counts each time that it is used, so a small file cannot grow without end."""
+
+    def __init__(self, path: Path, most_kib: int) -> None:
+        self._path, self._room = path, 1024 * most_kib
+
+    def values(self, node: yaml.Node, depth: int = 0) -> Any:
+        self._room -= len(node.value) or 1
+        if self._room < 0 or depth > MOST_DEPTH:
+            raise self._fault(node, "too large or too deep, with its aliases written out")
+        if node.tag.startswith("!"):
+            raise self._fault(node, "put a value that begins with ! in quotes")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self.values(item, depth + 1) for item in node.value]
+        values: dict[str, Any] = {}
+        for key, value in node.value:
+            name, given = plain(self.values(key, depth + 1)), self.values(value, depth + 1)
+            if name in values:
+                raise self._fault(key, f"{key.value} is given twice")
+            if name == "password" and not (given or getattr(value, "style", None)):
+                # YAML takes one that begins with # for a comment, and with & for an anchor.
+                raise self._fault(key, "put the password in quotes")
+            if given or name == "password":
+                values[name] = given
+        if not isinstance(inherited := values.pop("<<", {}), dict):
+            raise self._fault(node, "<< takes the alias of one mapping")
+        return inherited | values
+
+    def _fault(self, node: yaml.Node, reason: str) -> PenwatchError:
+        return PenwatchError(f"{self._path}, line {node.start_mark.line + 1}: {reason}")
