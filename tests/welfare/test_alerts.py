@@ -72,6 +72,22 @@ def test_one_incident_is_one_alert_that_opens_is_acknowledged_and_resolves(yard)
     assert len(yard.alerts()) == 2
 
 
+def test_an_alert_shows_the_new_recording_of_a_fight_that_was_replaced(yard):
+    yard.stock().live(60, episodes=[fight(NOON + 10)])
+    yard.wait(3600, 1800)
+    (before,) = yard.alerts()
+    again = fight(NOON + 11)
+    again.track_a, again.track_b = 7, 8
+    yard(seconds(NOON, 60, run="card", replace=True, episodes=[again]))
+    (after,) = yard.alerts()
+    assert (after.id, after.state) == (before.id, api.ALERT_STATE_RESOLVED)
+    assert (after.snapshot.state, after.clip.state) == (
+        EVIDENCE_STATE_READY,
+        EVIDENCE_STATE_PENDING,
+    )
+    assert after.track_ids == [7, 8]
+
+
 def test_scuffles_raise_an_alert_only_when_repeated_and_a_pen_sets_its_own_thresholds(yard):
     yard.stock(thresholds=Thresholds(serious_fight_s=20, repeated_fights=3))
     quarrel(yard, 15)

@@ -24,6 +24,7 @@ from penwatch.v1.registry_pb2 import Camera
 from penwatch.welfare.alerts.notices import announce
 from penwatch.welfare.alerts.rules import OF_CAMERAS, QUIET_S, Finding
 from penwatch.welfare.exhibits import Exhibits
+from penwatch.welfare.links import SHOWN
 
 LATE_S, SAME_PLACE_IOU = 600, 0.3
 UNRESOLVED = [api.ALERT_STATE_OPEN, api.ALERT_STATE_ACKNOWLEDGED]
@@ -58,6 +59,7 @@ class Incidents:
         )
         going_on = self.unresolved(finding.kind)
         if alert := next((a for a in going_on + recent if _explains(a, finding, camera_id)), None):
+            self._restore_evidence(alert, finding)
             if finding.seen_s >= alert.seen_s and alert.state in UNRESOLVED:
                 _describe(alert, finding)
             alert.seen_s = max(alert.seen_s, finding.seen_s)
@@ -124,6 +126,17 @@ class Incidents:
         self._tell(
             alert, api.CHANGE_OPENED, hold=alert.late or alert.kind == ALERT_KIND_CAMERA_SILENT
         )
+
+    def _restore_evidence(self, alert: Alert, finding: Finding) -> None:
+        """When its minutes were voided or replaced, the fight's new recording stands in."""
+        if finding.episode and not self._db.evidence.first(
+            "id", id=[alert.snapshot.id, alert.clip.id], stored_s=SHOWN
+        ):
+            ids = alert.snapshot.id, alert.clip.id = [
+                f"{finding.episode}.{s}" for s in ("jpg", "mp4")
+            ]
+            self._db.evidence.update({"kept": bool(alert.label)}, id=ids)
+            _describe(alert, finding)
 
     def _muting(self, alert: Alert) -> tuple[bool, bool]:
         camera = self._db.cameras.find(alert.camera_id) or Camera(on_trial=alert.on_trial)
