@@ -101,7 +101,14 @@ def test_a_refused_request_stores_nothing(welfare):
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(store):
-    with store.database.transaction(writing=False) as connection:
+    with store.database.transaction(writing=True) as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "penwatch.storage:migrations")
+        stamped = MigrationContext.configure(connection).get_current_revision()
+        metadata.drop_all(connection)
+        command.stamp(config, "base")
+        command.upgrade(config, "head")
+        assert MigrationContext.configure(connection).get_current_revision() == stamped
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 

@@ -43,15 +43,16 @@ class Engine:
         ):
             self._settings["INFERENCE_PRECISION_HINT"] = "f32"
         self._compiled = lru_cache(SHAPES_KEPT)(self._compile)
-        self._has_run = False
+        self._compiling, self._has_run = threading.Lock(), False
 
     def infer(self, batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        with _SET_UP:
+        with self._compiling:
             compiled, idle = self._compiled(batch.shape if self._steady_shape else None)
-            if not self._has_run:
-                compiled.create_infer_request().infer([batch], share_inputs=True)
-                self._has_run = True
             request = idle.pop() if idle else compiled.create_infer_request()
+            if not self._has_run:
+                with _SET_UP:
+                    request.infer([batch], share_inputs=True)
+                self._has_run = True
         results = request.infer([batch], share_inputs=True)
         idle.append(request)
         return {output.any_name: values for output, values in results.items()}

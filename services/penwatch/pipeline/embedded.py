@@ -2,21 +2,36 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from penwatch.inference.model import SEQUENCE_MODEL
 from penwatch.inference.source import ModelSource
 from penwatch.pipeline.run import Stages
-from penwatch.sequence.service import SequenceService
-from penwatch.storage.store import Store
-from penwatch.tracking.service import TrackingService
-from penwatch.welfare.service import WelfareService
 
 
 @contextmanager
 def embedded_stages(models: ModelSource) -> Iterator[Stages]:
+    """They are imported and set up on another core while the detector compiles."""
+    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+        ready = pool.submit(_stages, models, stack).result
+        yield Stages(
+            lambda request: ready().track(request),
+            lambda request: ready().classify(request),
+            lambda request: ready().record(request),
+            lambda request: ready().get_report(request),
+        )
+
+
+def _stages(models: ModelSource, stack: ExitStack) -> Stages:
+    from penwatch.sequence.service import SequenceService
+    from penwatch.storage.store import Store
+    from penwatch.tracking.service import TrackingService
+    from penwatch.welfare.service import WelfareService
+
+    data = stack.enter_context(tempfile.TemporaryDirectory(prefix="penwatch-"))
+    welfare = WelfareService(stack.enter_context(Store(Path(data))))
     model = models.open(SEQUENCE_MODEL)
-    with tempfile.TemporaryDirectory(prefix="penwatch-") as data, Store(Path(data)) as store:
-        sequence, welfare = SequenceService(lambda _: model), WelfareService(store)
-        yield Stages(TrackingService().track, sequence.classify, welfare.record, welfare.get_report)
+    sequence = SequenceService(lambda _: model)
+    return Stages(TrackingService().track, sequence.classify, welfare.record, welfare.get_report)

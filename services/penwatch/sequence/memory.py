@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from penwatch.boxes import Floats
 from penwatch.errors import PenwatchError
@@ -38,7 +37,7 @@ class Memory:
             self._pairs[key] = (second, row)
         while len(self._pairs) > MOST_PAIRS:
             del self._pairs[next(iter(self._pairs))]
-        return np.column_stack([logit(scores), np.log(totals[:, 0] / totals[:, 1]), ones])
+        return np.c_[np.log(scores / (1 - scores)), np.log(totals[:, 0] / totals[:, 1]), ones]
 
     def messages(self, now: int) -> list[PairMemory]:
         return [
@@ -49,4 +48,5 @@ class Memory:
 
 
 def blended(clues: Floats, settings: Mapping[str, float]) -> Floats:
-    return expit(clues @ [settings.get(name, weight) for name, weight in WEIGHTS.items()])
+    log_odds = clues @ [settings.get(name, weight) for name, weight in WEIGHTS.items()]
+    return 1 / (1 + np.exp(-log_odds))

@@ -1,15 +1,19 @@
 """The cheapest one-to-one pairing, and how sure each pair is."""
 
 import numpy as np
+from lap import lapjv
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from penwatch.boxes import Floats
 
 
 def match(costs: Floats, most: float) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Rows and their columns. Leaving a pair unmade costs `most`, so no dearer pair is made."""
-    rows, columns = linear_sum_assignment(np.minimum(costs, most))
+    if not costs.size:
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    partners, _ = lapjv(np.minimum(costs, most), extend_cost=True, return_cost=False)
+    rows = np.flatnonzero(partners >= 0)
+    columns = partners[rows].astype(np.int64)
     made = costs[rows, columns] < most
     return rows[made], columns[made]
 

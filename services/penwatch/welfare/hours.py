@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import fdtrc
 
 from penwatch.activity import EATING, LYING
 from penwatch.storage.rows import Minutes
@@ -92,6 +91,9 @@ def last_hours(minutes: Minutes, roster: Roster) -> Iterator[Hours]:
     ]
     if len({*roster.track_of_stretch[[stretches[at[0]] for at in groups]]}) < FEWEST_ANIMALS:
         return
+    # SciPy takes longer to import than a short video takes to analyse.
+    from scipy.special import fdtrc
+
     wobbles = np.concatenate([(own - others)[at] - (own - others)[at].mean(0) for at in groups])
     freedom, count = len(wobbles) - len(groups), len(COMPARED)
     chance = wobbles.T @ wobbles / freedom
