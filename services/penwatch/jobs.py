@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import structlog
 
 from penwatch.errors import PenwatchError
+from penwatch.runtime.metrics import TASKS
 
 PAUSE_AFTER_FAILURE_S, LONGEST_STOP_S = 1, 5
 log = structlog.get_logger()
@@ -16,13 +17,16 @@ log = structlog.get_logger()
 def repeating(work: Callable[[], object], pause_s: float) -> Iterator[None]:
     """While the block runs. There is no pause after work that returns True."""
     stop, name = threading.Event(), getattr(work, "__name__", "job")
+    done, failed = TASKS.labels(name, "done"), TASKS.labels(name, "failed")
 
     def loop() -> None:
         wait_s, complaint = 0.0, ""
         while not stop.wait(wait_s):
             try:
                 wait_s, complaint = 0 if work() is True else pause_s, ""
+                done.inc()
             except Exception as error:
+                failed.inc()
                 wait_s = PAUSE_AFTER_FAILURE_S
                 if str(error) != complaint:
                     unforeseen = not isinstance(error, PenwatchError)

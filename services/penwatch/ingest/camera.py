@@ -79,7 +79,8 @@ class DialledCamera:
                 if assignment.fault:
                     raise PenwatchError(assignment.fault)
                 with dialled(assignment.camera, self._reach) as container:
-                    for frame in live_frames(container, self._now, self._count_lag):
+                    frames = live_frames(container, self._now, self._count_lag)
+                    for frame in self.session.tools.stopwatch.decoding(frames):
                         if self._stop.is_set():
                             return
                         if meter.offline or not last_s:

@@ -17,6 +17,7 @@ from penwatch.ingest.memo import Memo
 from penwatch.ingest.meter import Meter, picture_of
 from penwatch.ingest.session import Session, Tools
 from penwatch.ingest.timekeeping import Era, corrected, era_at_start
+from penwatch.measures import CAPTURE_TO_RECORD
 from penwatch.names import pen_of
 from penwatch.pipeline.courier import Courier
 from penwatch.pipeline.spool import State, shifted
@@ -24,6 +25,7 @@ from penwatch.v1.common_pb2 import Run
 from penwatch.v1.evidence_pb2 import PutEvidenceRequest
 from penwatch.v1.leases_pb2 import Assignment, HeartbeatRequest, HeartbeatResponse, Replica
 from penwatch.v1.live_pb2 import PutPictureRequest
+from penwatch.v1.welfare_pb2 import RecordRequest
 
 BEAT_S, MEMO_EVERY_S, PICTURE_EVERY_S, ASKED_CLIP_S, LAST_SECONDS_S = 2, 60, 60, 10, 5
 
@@ -115,6 +117,16 @@ class Fleet:
             else:
                 self._courier.take(message, State.READY)
 
+    def deliver(self, request: Any) -> Any:
+        """For the courier. Pushed frames may have been taken long ago, and count for no latency."""
+        if not isinstance(request, RecordRequest):
+            return self._call(request)
+        stopwatch = self.tools.stopwatch
+        response, now_s = stopwatch.timed("record", self._call, request), self.era.now()
+        for frame in request.frames if request.run.camera_id in self._dialled else ():
+            stopwatch.add(CAPTURE_TO_RECORD, max(now_s - frame.time_s, 0))
+        return response
+
     def send_pictures(self) -> None:
         """Each second for a camera that somebody is looking at, and else each minute."""
         for camera_id, meter in self._meters().items():
@@ -135,6 +147,9 @@ class Fleet:
         now_s, replica = self.era.now(), self._courier.account()
         replica.MergeFrom(self._replica)
         replica.clock_skew_s = time.time() - now_s
+        replica.measures.MergeFrom(self.tools.stopwatch.measures())
+        for name, meter in self._meters().items():
+            replica.measures.sightings[name].CopyFrom(meter.sightings)
         return HeartbeatRequest(
             replica=replica,
             revisions={name: each.revision for name, each in self._assignments.items()},

@@ -1,9 +1,11 @@
 """What can be seen of a camera from outside its threads: its state, counters and last frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from penwatch.v1 import registry_pb2 as api
 from penwatch.v1.common_pb2 import Frame, Picture
+from penwatch.v1.leases_pb2 import Sightings
 from penwatch.video.pictures import encode_jpeg
 from penwatch.video.recording import SourceFrame
 from penwatch.video.reel import Reel
@@ -29,10 +31,19 @@ def picture_of(camera_id: str, source: SourceFrame, tracked: Frame | None) -> Pi
 @dataclass
 class Meter:
     counts: api.CameraStatus = field(default_factory=api.CameraStatus)
+    sightings: Sightings = field(default_factory=Sightings)
     offline: str = ""
     waiting: str = ""
     latest: tuple[SourceFrame, Frame | None] | None = None
     reel: Reel = field(default_factory=Reel)
+
+    def count_tracked(self, frames: Sequence[Frame]) -> None:
+        """They are replaced whole, so that a reader's means are of the same frames."""
+        self.sightings = Sightings(
+            frames=self.sightings.frames + len(frames),
+            animals=self.sightings.animals + sum(len(frame.scores) for frame in frames),
+            confidence_sum=self.sightings.confidence_sum + sum(sum(f.scores) for f in frames),
+        )
 
     def status(self, now_s: float) -> api.CameraStatus:
         status = api.CameraStatus()

@@ -5,11 +5,12 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
+import structlog
 from google.protobuf.message import Message
 from numpy.typing import NDArray
 
@@ -25,7 +26,9 @@ from penwatch.ingest.exhibitor import Exhibitor
 from penwatch.ingest.looks import Chosen, Look, Watcher, in_batches
 from penwatch.ingest.meter import Meter
 from penwatch.ingest.profile import Profile
+from penwatch.ingest.stopwatch import Stopwatch
 from penwatch.pipeline.run import Stages, run_pipeline
+from penwatch.runtime.trace import Trace, trace, trace_of_second
 from penwatch.setups import group_at, setup_at
 from penwatch.v1.common_pb2 import Frame, Run
 from penwatch.v1.leases_pb2 import Assignment
@@ -34,12 +37,14 @@ from penwatch.v1.welfare_pb2 import RecordRequest, RecordResponse
 
 RETRY_S, BLIND_AFTER_S, PICTURE_AFTER_S = 0.5, 30, 2
 PASSING = (UnavailableError, LimitError, UnauthenticatedError, ForbiddenError)
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class Tools:
     open_model: Callable[..., Model]  # by name, and perhaps version
     stages: Stages
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
 
 class Patience:
@@ -55,16 +60,20 @@ class Patience:
             except ModelChangedError:
                 raise
             except PASSING as error:
+                if not self._meter.waiting:
+                    log.warning("a camera is waiting", reason=str(error))
                 self._meter.waiting = str(error)
                 self._check()
                 time.sleep(RETRY_S)
             else:
+                if self._meter.waiting:
+                    log.info("a camera is no longer waiting")
                 self._meter.waiting = ""
                 return result
 
 
 class _PatientModel:
-    def __init__(self, model: Model, patiently: Patience) -> None:
+    def __init__(self, model: Model, patiently: Callable[..., Any]) -> None:
         self.manifest, self._model, self._patiently = model.manifest, model, patiently
 
     def infer(self, batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -126,13 +135,14 @@ class Session:
 
         def open_model(wanted: str) -> Model:
             version = camera.model_version if wanted == name else 0
-            return _PatientModel(
-                self.patiently(self.tools.open_model, wanted, version), self.patiently
-            )
+            return _PatientModel(self.patiently(self._open, wanted, version), self._stage("detect"))
 
+        run_id = uuid.uuid4().hex
+        at_second = partial(trace_of_second, run_id, camera.id)
+        trace.set(at_second(first.source.time_s))
         profile, (width, height) = Profile(open_model, name), first.source.size
         run = Run(
-            id=uuid.uuid4().hex,
+            id=run_id,
             camera_id=camera.id,
             pen_id=self.assignment.pen.id,
             width=width,
@@ -141,25 +151,36 @@ class Session:
         )
         exhibitor = Exhibitor(run, self.meter.reel, self.send)
         looks = Watcher(profile, first.source, ahead=self.ahead).looks(
-            self._counted(chain([first], chosen))
+            self._counted(chain([first], chosen), at_second)
         )
         patient = replace(
             stages,
-            track=partial(self.patiently, stages.track),
-            classify=partial(self.patiently, stages.classify),
+            track=partial(self._stage("track"), stages.track),
+            classify=partial(self._stage("classify"), stages.classify),
             record=self._record,
         )
         batches = self._batches(looks, exhibitor)
         for step in run_pipeline(
             run, lambda s: setup_at(self.assignment.pen, s), batches, patient, exhibitor.snapshot
         ):
+            self.meter.count_tracked(step.frames)
             exhibitor.follow(step.episodes, step.frames[-1].end_s if step.frames else math.inf)
             if step.frames and exhibitor.newest:
                 self.meter.latest = exhibitor.newest, step.frames[-1]
                 exhibitor.still(*self.meter.latest)
                 yield math.floor(step.frames[-1].end_s)
 
-    def _counted(self, chosen: Iterable[Chosen]) -> Iterator[Chosen]:
+    def _stage(self, name: str) -> Callable[..., Any]:
+        """Makes a call patiently, and times each attempt."""
+        return partial(self.patiently, self.tools.stopwatch.timed, name)
+
+    def _open(self, name: str, version: int) -> Model:
+        with self.tools.stopwatch.counting_failures("detect"):
+            return self.tools.open_model(name, version)
+
+    def _counted(
+        self, chosen: Iterable[Chosen], at_second: Callable[[float], Trace]
+    ) -> Iterator[Chosen]:
         for choice in chosen:
             meter, source = self.meter, choice.source
             if (
@@ -167,6 +188,7 @@ class Session:
                 or source.time_s - meter.latest[0].time_s > PICTURE_AFTER_S + self.seconds_per_call
             ):
                 meter.latest = source, None
+            trace.set(at_second(source.time_s))
             yield choice
             meter.counts.frames_analysed += 1
 

@@ -16,6 +16,7 @@ from google.protobuf.message import Message
 from penwatch.errors import LimitError, PenwatchError, UnauthenticatedError, UnavailableError
 from penwatch.jobs import repeating
 from penwatch.pipeline.spool import Item, Lane, Spool, State
+from penwatch.runtime.trace import trace, trace_of_second
 from penwatch.v1.leases_pb2 import Replica
 from penwatch.v1.welfare_pb2 import RecordRequest
 
@@ -116,10 +117,11 @@ class Courier:
         return bool(items)
 
     def _deliver(self, spool: Spool, items: Sequence[Item]) -> None:
+        request = items[0].request if len(items) == 1 else merged([item.request for item in items])
+        time_s = next((frame.time_s for frame in getattr(request, "frames", ())), 0)
+        trace.set(trace_of_second(request.run.id, request.run.camera_id, time_s))
         try:
-            self._call(
-                items[0].request if len(items) == 1 else merged([item.request for item in items])
-            )
+            self._call(request)
         except (UnavailableError, LimitError, UnauthenticatedError):
             raise
         except Exception as error:
@@ -127,10 +129,8 @@ class Courier:
                 for item in items:
                     self._deliver(spool, [item])
                 return
-            camera = items[0].request.run.camera_id
             log.warning(
                 "a request was set aside",
-                camera=camera,
                 reason=str(error),
                 exc_info=not isinstance(error, PenwatchError),
             )

@@ -4,7 +4,7 @@ import fcntl
 import socket
 from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.inference.model import DETECTOR, SEQUENCE_MODEL, Model
@@ -12,9 +12,12 @@ from penwatch.inference.source import ModelSource
 from penwatch.jobs import repeating
 from penwatch.names import check_id, digest
 from penwatch.pipeline import surroundings
+from penwatch.registry.metrics import FleetMetrics
 from penwatch.registry.tokens import TokenService, new_secret
 from penwatch.runtime.connection import Connection
 from penwatch.runtime.guard import Guard, no_such_token
+from penwatch.runtime.metrics import expiries_of, serving_metrics
+from penwatch.runtime.probes import answering_probes
 from penwatch.runtime.roles import Role
 from penwatch.runtime.server import Server
 from penwatch.runtime.settings import Settings
@@ -38,6 +41,10 @@ class Node:
         self._models = ModelSource(settings.models, settings.triton, self._tls)
         self._server = Server(settings.listen, self._tls)
         self.address, self.dashboard, self.new_admin_token = self._server.address, "", ""
+        self.metrics, self._needs = "", list[Callable[[], object]]()
+        self._expiries_s = expiries_of(
+            tls_cert=settings.tls_cert, tls_ca=settings.tls_ca, tls_client_ca=settings.tls_client_ca
+        )
         listening = [self.address]
         if Role.GATEWAY in roles:
             from penwatch.gateway.hosting import Host
@@ -54,8 +61,14 @@ class Node:
         )
         if roles & {*surroundings.CENTRAL}:
             self._look_up = TokenService(self._store).look_up
+            self._needs.append(self._store.database.ping)
 
     def start(self) -> None:
+        if address := self._settings.metrics_listen:
+            fleet = [FleetMetrics(self._store)] if Role.REGISTRY in self._roles else []
+            self.metrics = self._stack.enter_context(
+                serving_metrics(address, self._expiries_s, fleet)
+            )
         for role in (Role.REGISTRY, Role.WELFARE, Role.TRACKING, Role.SEQUENCE, Role.INGEST):
             if role in self._roles:
                 self.board.plug(role, *getattr(self, f"_start_{role}")())
@@ -64,11 +77,16 @@ class Node:
         guard = Guard(self._service_token, self._look_up)
         if Role.GATEWAY in self._roles:
             from penwatch.gateway.app import create_app
+            from penwatch.runtime.metrics_http import Observed
 
             for role in self._remote.keys() - {Role.TRACKING, Role.SEQUENCE}:
                 self.board.forward(role)
-            self._stack.enter_context(self._host.serving(create_app(self.board, guard)))
+            app = create_app(self.board, guard)
+            app.add_middleware(Observed)
+            self._stack.enter_context(self._host.serving(app))
         self._stack.enter_context(self._server.serving(self.board.handlers, guard))
+        if address := self._settings.probes_listen:
+            self._stack.enter_context(answering_probes(address, self._server.workers, self._needs))
         # Last, so that a start which fails does not use it up unseen.
         if Role.REGISTRY in self._roles:
             given = self._settings.admin_token
@@ -103,6 +121,7 @@ class Node:
         ):
             raise PenwatchError(
                 "replicas of welfare share their evidence, so give --evidence s3://BUCKET"
+                " or file:///FOLDER"
             )
         store = Store(
             settings.data, settings.database, settings.evidence, plaintext=settings.plaintext
@@ -124,7 +143,7 @@ class Node:
             RegistryService(
                 store, sealer, self._reach, lambda text: parse_tree(text, "the pen's tree")
             ),
-            TokenService(store),
+            TokenService(store, public_url=self.dashboard or USUAL_PUBLIC_URL),
             WebhookService(store, sealer, self._reach, plaintext=self._settings.plaintext),
             LeaseService(store, sealer),
         ]
@@ -174,10 +193,17 @@ class Node:
         remote = self._remote.get(Role.REGISTRY)
         memo = Memo(folder / "settings.cache", Sealer(remote[1]) if remote else self._sealer)
         tools = Tools(self._shelf(DETECTOR, steady_shape=True), Stages(call, call, call, call))
-        self._courier = Courier(folder / "spool.db", settings.spool_mb * 1e6, call)
+        self._courier = Courier(
+            folder / "spool.db",
+            settings.spool_mb * 1e6,
+            lambda request: self._fleet.deliver(request),
+        )
         replica = Replica(
             name=f"{socket.gethostname()}-{digest(str(folder.resolve()))[:6]}", site=settings.site
         )
+        replica.measures.spool_limit_bytes = settings.spool_mb * 1e6
+        replica.measures.certificate_expires_s = min(self._expiries_s.values(), default=0)
+        self._fleet: Fleet
         self._fleet = fleet = Fleet(replica, call, tools, self._reach, self._courier, memo)
         if remote and Role.WELFARE not in self._roles:
             self._look_up = lambda secret: memo.token(
@@ -197,6 +223,7 @@ class Node:
     def _shelf(self, needed: str, *, steady_shape: bool) -> Callable[..., Model]:
         """A missing model stops the start. A Triton that is not up yet does not."""
         shelf = self._models.shelf(steady_shape=steady_shape)
+        self._needs.append(partial(shelf, needed))
         with suppress(UnavailableError):
             shelf(needed)
         return shelf

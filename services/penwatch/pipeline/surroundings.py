@@ -102,6 +102,7 @@ def _depended_on(settings: Settings) -> Iterator[tuple[str, int]]:
         for name in (*Role, "triton")
         if (address := getattr(settings, name, ""))
     )
+    yield from map(host_and_port, filter(None, (settings.metrics_listen, settings.probes_listen)))
     if settings.triton:
         # Its HTTP and metrics ports.
         host, port = host_and_port(settings.triton)

@@ -11,6 +11,7 @@ from typing import Any
 from penwatch.caller import Caller
 from penwatch.camera_status import LEASE_S
 from penwatch.errors import ConflictError, ForbiddenError, PenwatchError
+from penwatch.measures import BOUNDS_S
 from penwatch.names import check_id, check_name
 from penwatch.registry.cameras import DIALLED, PUSHED
 from penwatch.sealing import Sealer
@@ -50,14 +51,16 @@ class LeaseService:
                 *db.cameras.select(source=PUSHED, order="id", **ours),
             ]
             replica.seen_s, replica.cameras = now_s, sum(row.owner == me for row in rows)
-            scope = _scope(caller.token)
+            scope, ids = _scope(caller.token), [row.id for row in rows]
+            _vet(replica.measures, set(ids), caller.token)
             db.replicas.store(
                 replica, id=me, token=scope, seen_s=now_s - 2 * LEASE_S * request.leaving
             )
             for row in rows:
-                if row.id in request.statuses:
+                # A status about the old address must not answer a test of the new one.
+                current = request.revisions.get(row.id, row.revision) == row.revision
+                if current and row.id in request.statuses:
                     _report(db, row, request.statuses[row.id], replica)
-            ids = [row.id for row in rows]
             wanted = db.evidence.select(
                 "id wanted", wanted=ids, stored_s=slice(now_s - CLIP_WANTED_S, None)
             )
@@ -77,13 +80,16 @@ class LeaseService:
         with self._store.reading() as db:
             rows = db.replicas.select(order="site id")
             scopes = (Token.FromString(row.token) for row in rows)
-            return api.ListReplicasResponse(
+            response = api.ListReplicasResponse(
                 replicas=[
                     db.replicas.parsed(r)
                     for r, s in zip(rows, scopes, strict=True)
                     if caller.covers(s)
                 ]
             )
+        for replica in response.replicas:
+            replica.ClearField("measures")
+        return response
 
     def _assignment(self, db: Tables, row: Any) -> api.Assignment:
         assignment = api.Assignment(
@@ -99,6 +105,16 @@ class LeaseService:
 
 def _scope(token: Token) -> bytes:
     return Token(farm_ids=token.farm_ids, all_farms=token.all_farms).SerializeToString()
+
+
+def _vet(measures: api.Measures, camera_ids: set[str], token: Token) -> None:
+    """Only the known stages and the replica's own cameras are kept."""
+    for name, timing in list(measures.timings.items()):
+        if name not in BOUNDS_S or len(timing.counts) != len(BOUNDS_S[name]) + 1:
+            del measures.timings[name]
+    for camera_id in set(measures.sightings) - camera_ids:
+        del measures.sightings[camera_id]
+    measures.token_expires_s = token.expires_s
 
 
 def _take_share(db: Tables, me: str, ours: dict[str, Any], token: Token, now_s: float) -> None:
@@ -128,6 +144,13 @@ def _take_share(db: Tables, me: str, ours: dict[str, Any], token: Token, now_s: 
 
 def _report(db: Tables, row: Any, status: CameraStatus, replica: api.Replica) -> None:
     old = CameraStatus.FromString(row.status)
+    # A pusher has moved on. Two replicas' counters in turn would look like a flood of frames.
+    if (
+        row.source == PUSHED
+        and old.replica != replica.name
+        and status.last_frame_s < old.last_frame_s
+    ):
+        return
     for name in ("last_frame_s", "last_usable_s"):
         given_s = getattr(status, name)
         setattr(

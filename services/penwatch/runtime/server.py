@@ -5,18 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain
 from typing import Any
 
 import grpc
-import structlog
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
-from penwatch.caller import Caller
-from penwatch.errors import PenwatchError, UnavailableError
-from penwatch.runtime.contract import KEEPALIVE, MESSAGE_LIMIT, PING_MS, STATUSES, Method
-from penwatch.runtime.guard import STREAMS, Guard, check_farm
+from penwatch.errors import PenwatchError
+from penwatch.runtime.contract import KEEPALIVE, MESSAGE_LIMIT, PING_MS, Method
+from penwatch.runtime.guard import STREAMS, Guard, Line, bearer_secret
+from penwatch.runtime.outcomes import Outcomes
 from penwatch.runtime.switchboard import Handler
 from penwatch.runtime.transport import Tls
 
@@ -30,7 +28,6 @@ OPTIONS = [
     # Clients then look the name up again, and so find new replicas. Open streams go on.
     ("grpc.max_connection_age_ms", 60_000),
 ]
-log = structlog.get_logger()
 
 
 class Server:
@@ -38,8 +35,9 @@ class Server:
 
     def __init__(self, address: str, tls: Tls) -> None:
         tls.check_listening(address)
+        self.workers = ThreadPoolExecutor(CALLS_AT_ONCE)
         self._server = grpc.server(
-            ThreadPoolExecutor(CALLS_AT_ONCE),
+            self.workers,
             options=OPTIONS,
             maximum_concurrent_rpcs=CALLS_AT_ONCE,
         )
@@ -84,39 +82,22 @@ class Server:
             self._server.stop(DRAIN_S).wait()
 
     def _guarded(self, method: Method, handler: Handler, guard: Guard) -> Callable[..., Any]:
-        def admitted(context: grpc.ServicerContext) -> Caller:
-            secret = _secret(context)
+        outcomes = Outcomes(method.name, timed=not method.gives_stream)
 
-            def check() -> None:
-                if self._stopping.is_set() or not context.is_active():
-                    raise UnavailableError("this replica is stopping; call again")
-                guard.identify(secret)
-
-            return Caller(guard.admit(method, secret), secret, check, context.add_callback)
-
-        def checked(requests: Iterator[Any], caller: Caller) -> Iterator[Any]:
-            for number, request in enumerate(requests):
-                guard.identify(caller.secret)
-                check_farm(method, caller, request, first=not number)
-                yield request
+        def line(context: grpc.ServicerContext) -> Line:
+            return Line(
+                _secret(context),
+                lambda: not self._stopping.is_set() and context.is_active(),
+                context.add_callback,
+            )
 
         def unary(request: Any, context: grpc.ServicerContext) -> Any:
-            with _statuses(context, method.name):
-                caller = admitted(context)
-                check_farm(method, caller, request)
-                return handler(request, caller)
+            with outcomes.of_call(context):
+                return guard.call(method, handler, request, line(context))
 
         def streaming(given: Any, context: grpc.ServicerContext) -> Iterator[Any]:
-            with _statuses(context, method.name):
-                caller = admitted(context)
-                with guard.streaming(caller.token):
-                    requests = checked(given if method.takes_stream else iter([given]), caller)
-                    if (first := next(requests, None)) is None:
-                        raise PenwatchError("the stream was closed before any message was sent")
-                    given = chain([first], requests) if method.takes_stream else first
-                    for response in handler(given, caller):
-                        guard.identify(caller.secret)
-                        yield response
+            with outcomes.of_call(context):
+                yield from guard.stream(method, handler, given, line(context))
 
         return streaming if method.gives_stream else unary
 
@@ -124,33 +105,15 @@ class Server:
 class _Reflection(reflection.ReflectionServicer):  # type: ignore[misc]
     def __init__(self, names: list[str], guard: Guard) -> None:
         super().__init__(names)
-        self._guard = guard
+        self._guard, self._outcomes = guard, Outcomes("ServerReflectionInfo", timed=False)
 
     def ServerReflectionInfo(self, requests: Any, context: grpc.ServicerContext) -> Iterator[Any]:
         with (
-            _statuses(context, "reflection"),
+            self._outcomes.of_call(context),
             self._guard.streaming(self._guard.identify(_secret(context))),
         ):
             yield from super().ServerReflectionInfo(requests, context)
 
 
 def _secret(context: grpc.ServicerContext) -> str:
-    scheme, _, secret = str(dict(context.invocation_metadata()).get("authorization", "")).partition(
-        " "
-    )
-    return secret.strip() if scheme.lower() == "bearer" else ""
-
-
-@contextmanager
-def _statuses(context: grpc.ServicerContext, method: str) -> Iterator[None]:
-    try:
-        yield
-    except PenwatchError as error:
-        context.abort(
-            next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES),
-            str(error)[:2000],
-        )
-    except Exception:
-        if context.is_active():
-            log.exception("a call failed", method=method)
-        context.abort(grpc.StatusCode.INTERNAL, f"{method} failed; the server's log has the cause")
+    return bearer_secret(str(dict(context.invocation_metadata()).get("authorization", "")))

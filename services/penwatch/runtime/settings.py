@@ -26,6 +26,7 @@ class Settings:
     metrics_listen: str = _setting(
         "", "HOST:PORT", "For Prometheus, at /metrics. Off unless given."
     )
+    probes_listen: str = _setting("", "HOST:PORT", "For plain gRPC health checks: live and ready.")
     data: Path = _setting(
         Path("penwatch-data"), "DIR", "For the spool, and for what has no other place."
     )
@@ -34,7 +35,9 @@ class Settings:
         repr=False,
         metadata={"metavar": "URL", "help": "postgresql://..., in place of SQLite."},
     )
-    evidence: str = _setting("", "URL", "s3://BUCKET/PREFIX, in place of a folder.")
+    evidence: str = _setting(
+        "", "URL", "s3://BUCKET/PREFIX, or file:///FOLDER that replicas share."
+    )
 
     registry: str = _address("the registry")
     tracking: str = _address("tracking")

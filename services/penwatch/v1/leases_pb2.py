@@ -27,13 +27,17 @@ from penwatch.v1 import common_pb2 as penwatch_dot_v1_dot_common__pb2
 from penwatch.v1 import registry_pb2 as penwatch_dot_v1_dot_registry__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18penwatch/v1/leases.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\x1a\x1apenwatch/v1/registry.proto\"\xea\x01\n\x07Replica\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04site\x18\x02 \x01(\t\x12\x13\n\x0bspool_bytes\x18\x03 \x01(\x04\x12\x13\n\x0bspool_age_s\x18\x04 \x01(\x01\x12\x14\n\x0clost_seconds\x18\x05 \x01(\x04\x12\x15\n\rlost_evidence\x18\x06 \x01(\x04\x12\x19\n\x11set_aside_seconds\x18\x07 \x01(\x04\x12\x1a\n\x12set_aside_evidence\x18\x08 \x01(\x04\x12\x14\n\x0c\x63lock_skew_s\x18\t \x01(\x01\x12\x0e\n\x06seen_s\x18\n \x01(\x01\x12\x0f\n\x07\x63\x61meras\x18\x0b \x01(\r\"q\n\nAssignment\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.penwatch.v1.Camera\x12\x1d\n\x03pen\x18\x02 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\x10\n\x08revision\x18\x03 \x01(\t\x12\r\n\x05\x66\x61ult\x18\x04 \x01(\t\"\xc8\x02\n\x10HeartbeatRequest\x12%\n\x07replica\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Replica\x12?\n\trevisions\x18\x02 \x03(\x0b\x32,.penwatch.v1.HeartbeatRequest.RevisionsEntry\x12=\n\x08statuses\x18\x03 \x03(\x0b\x32+.penwatch.v1.HeartbeatRequest.StatusesEntry\x12\x0f\n\x07leaving\x18\x04 \x01(\x08\x1a\x30\n\x0eRevisionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1aJ\n\rStatusesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.penwatch.v1.CameraStatus:\x02\x38\x01\"\xf5\x01\n\x11HeartbeatResponse\x12\x0e\n\x06time_s\x18\x01 \x01(\x01\x12\x12\n\ncamera_ids\x18\x02 \x03(\t\x12,\n\x0b\x61ssignments\x18\x03 \x03(\x0b\x32\x17.penwatch.v1.Assignment\x12\x13\n\x0bwatched_ids\x18\x04 \x03(\t\x12\x45\n\x0cwanted_clips\x18\x05 \x03(\x0b\x32/.penwatch.v1.HeartbeatResponse.WantedClipsEntry\x1a\x32\n\x10WantedClipsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x15\n\x13ListReplicasRequest\">\n\x14ListReplicasResponse\x12&\n\x08replicas\x18\x01 \x03(\x0b\x32\x14.penwatch.v1.Replica2\xc6\x01\n\x0cLeaseService\x12U\n\tHeartbeat\x12\x1d.penwatch.v1.HeartbeatRequest\x1a\x1e.penwatch.v1.HeartbeatResponse\"\t\xca\xf3\x18\x05\n\x01\x03\x18\x01\x12_\n\x0cListReplicas\x12 .penwatch.v1.ListReplicasRequest\x1a!.penwatch.v1.ListReplicasResponse\"\n\xca\xf3\x18\x06\n\x02\x02\x04\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18penwatch/v1/leases.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\x1a\x1apenwatch/v1/registry.proto\"\x93\x02\n\x07Replica\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04site\x18\x02 \x01(\t\x12\x13\n\x0bspool_bytes\x18\x03 \x01(\x04\x12\x13\n\x0bspool_age_s\x18\x04 \x01(\x01\x12\x14\n\x0clost_seconds\x18\x05 \x01(\x04\x12\x15\n\rlost_evidence\x18\x06 \x01(\x04\x12\x19\n\x11set_aside_seconds\x18\x07 \x01(\x04\x12\x1a\n\x12set_aside_evidence\x18\x08 \x01(\x04\x12\x14\n\x0c\x63lock_skew_s\x18\t \x01(\x01\x12\x0e\n\x06seen_s\x18\n \x01(\x01\x12\x0f\n\x07\x63\x61meras\x18\x0b \x01(\r\x12\'\n\x08measures\x18\x0c \x01(\x0b\x32\x15.penwatch.v1.Measures\"\xda\x02\n\x08Measures\x12\x33\n\x07timings\x18\x01 \x03(\x0b\x32\".penwatch.v1.Measures.TimingsEntry\x12\x37\n\tsightings\x18\x02 \x03(\x0b\x32$.penwatch.v1.Measures.SightingsEntry\x12\x19\n\x11spool_limit_bytes\x18\x03 \x01(\x01\x12\x1d\n\x15\x63\x65rtificate_expires_s\x18\x04 \x01(\x01\x12\x17\n\x0ftoken_expires_s\x18\x05 \x01(\x01\x1a\x43\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.penwatch.v1.Timing:\x02\x38\x01\x1aH\n\x0eSightingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.penwatch.v1.Sightings:\x02\x38\x01\"9\n\x06Timing\x12\x0e\n\x06\x63ounts\x18\x01 \x03(\x04\x12\r\n\x05sum_s\x18\x02 \x01(\x01\x12\x10\n\x08\x66\x61ilures\x18\x03 \x01(\x04\"D\n\tSightings\x12\x0e\n\x06\x66rames\x18\x01 \x01(\x04\x12\x0f\n\x07\x61nimals\x18\x02 \x01(\x04\x12\x16\n\x0e\x63onfidence_sum\x18\x03 \x01(\x01\"q\n\nAssignment\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.penwatch.v1.Camera\x12\x1d\n\x03pen\x18\x02 \x01(\x0b\x32\x10.penwatch.v1.Pen\x12\x10\n\x08revision\x18\x03 \x01(\t\x12\r\n\x05\x66\x61ult\x18\x04 \x01(\t\"\xc8\x02\n\x10HeartbeatRequest\x12%\n\x07replica\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Replica\x12?\n\trevisions\x18\x02 \x03(\x0b\x32,.penwatch.v1.HeartbeatRequest.RevisionsEntry\x12=\n\x08statuses\x18\x03 \x03(\x0b\x32+.penwatch.v1.HeartbeatRequest.StatusesEntry\x12\x0f\n\x07leaving\x18\x04 \x01(\x08\x1a\x30\n\x0eRevisionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1aJ\n\rStatusesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.penwatch.v1.CameraStatus:\x02\x38\x01\"\xf5\x01\n\x11HeartbeatResponse\x12\x0e\n\x06time_s\x18\x01 \x01(\x01\x12\x12\n\ncamera_ids\x18\x02 \x03(\t\x12,\n\x0b\x61ssignments\x18\x03 \x03(\x0b\x32\x17.penwatch.v1.Assignment\x12\x13\n\x0bwatched_ids\x18\x04 \x03(\t\x12\x45\n\x0cwanted_clips\x18\x05 \x03(\x0b\x32/.penwatch.v1.HeartbeatResponse.WantedClipsEntry\x1a\x32\n\x10WantedClipsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x15\n\x13ListReplicasRequest\">\n\x14ListReplicasResponse\x12&\n\x08replicas\x18\x01 \x03(\x0b\x32\x14.penwatch.v1.Replica2\xc6\x01\n\x0cLeaseService\x12U\n\tHeartbeat\x12\x1d.penwatch.v1.HeartbeatRequest\x1a\x1e.penwatch.v1.HeartbeatResponse\"\t\xca\xf3\x18\x05\n\x01\x03\x18\x01\x12_\n\x0cListReplicas\x12 .penwatch.v1.ListReplicasRequest\x1a!.penwatch.v1.ListReplicasResponse\"\n\xca\xf3\x18\x06\n\x02\x02\x04\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'penwatch.v1.leases_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_MEASURES_TIMINGSENTRY']._loaded_options = None
+  _globals['_MEASURES_TIMINGSENTRY']._serialized_options = b'8\001'
+  _globals['_MEASURES_SIGHTINGSENTRY']._loaded_options = None
+  _globals['_MEASURES_SIGHTINGSENTRY']._serialized_options = b'8\001'
   _globals['_HEARTBEATREQUEST_REVISIONSENTRY']._loaded_options = None
   _globals['_HEARTBEATREQUEST_REVISIONSENTRY']._serialized_options = b'8\001'
   _globals['_HEARTBEATREQUEST_STATUSESENTRY']._loaded_options = None
@@ -45,23 +49,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LEASESERVICE'].methods_by_name['ListReplicas']._loaded_options = None
   _globals['_LEASESERVICE'].methods_by_name['ListReplicas']._serialized_options = b'\312\363\030\006\n\002\002\004\030\001'
   _globals['_REPLICA']._serialized_start=122
-  _globals['_REPLICA']._serialized_end=356
-  _globals['_ASSIGNMENT']._serialized_start=358
-  _globals['_ASSIGNMENT']._serialized_end=471
-  _globals['_HEARTBEATREQUEST']._serialized_start=474
-  _globals['_HEARTBEATREQUEST']._serialized_end=802
-  _globals['_HEARTBEATREQUEST_REVISIONSENTRY']._serialized_start=678
-  _globals['_HEARTBEATREQUEST_REVISIONSENTRY']._serialized_end=726
-  _globals['_HEARTBEATREQUEST_STATUSESENTRY']._serialized_start=728
-  _globals['_HEARTBEATREQUEST_STATUSESENTRY']._serialized_end=802
-  _globals['_HEARTBEATRESPONSE']._serialized_start=805
-  _globals['_HEARTBEATRESPONSE']._serialized_end=1050
-  _globals['_HEARTBEATRESPONSE_WANTEDCLIPSENTRY']._serialized_start=1000
-  _globals['_HEARTBEATRESPONSE_WANTEDCLIPSENTRY']._serialized_end=1050
-  _globals['_LISTREPLICASREQUEST']._serialized_start=1052
-  _globals['_LISTREPLICASREQUEST']._serialized_end=1073
-  _globals['_LISTREPLICASRESPONSE']._serialized_start=1075
-  _globals['_LISTREPLICASRESPONSE']._serialized_end=1137
-  _globals['_LEASESERVICE']._serialized_start=1140
-  _globals['_LEASESERVICE']._serialized_end=1338
+  _globals['_REPLICA']._serialized_end=397
+  _globals['_MEASURES']._serialized_start=400
+  _globals['_MEASURES']._serialized_end=746
+  _globals['_MEASURES_TIMINGSENTRY']._serialized_start=605
+  _globals['_MEASURES_TIMINGSENTRY']._serialized_end=672
+  _globals['_MEASURES_SIGHTINGSENTRY']._serialized_start=674
+  _globals['_MEASURES_SIGHTINGSENTRY']._serialized_end=746
+  _globals['_TIMING']._serialized_start=748
+  _globals['_TIMING']._serialized_end=805
+  _globals['_SIGHTINGS']._serialized_start=807
+  _globals['_SIGHTINGS']._serialized_end=875
+  _globals['_ASSIGNMENT']._serialized_start=877
+  _globals['_ASSIGNMENT']._serialized_end=990
+  _globals['_HEARTBEATREQUEST']._serialized_start=993
+  _globals['_HEARTBEATREQUEST']._serialized_end=1321
+  _globals['_HEARTBEATREQUEST_REVISIONSENTRY']._serialized_start=1197
+  _globals['_HEARTBEATREQUEST_REVISIONSENTRY']._serialized_end=1245
+  _globals['_HEARTBEATREQUEST_STATUSESENTRY']._serialized_start=1247
+  _globals['_HEARTBEATREQUEST_STATUSESENTRY']._serialized_end=1321
+  _globals['_HEARTBEATRESPONSE']._serialized_start=1324
+  _globals['_HEARTBEATRESPONSE']._serialized_end=1569
+  _globals['_HEARTBEATRESPONSE_WANTEDCLIPSENTRY']._serialized_start=1519
+  _globals['_HEARTBEATRESPONSE_WANTEDCLIPSENTRY']._serialized_end=1569
+  _globals['_LISTREPLICASREQUEST']._serialized_start=1571
+  _globals['_LISTREPLICASREQUEST']._serialized_end=1592
+  _globals['_LISTREPLICASRESPONSE']._serialized_start=1594
+  _globals['_LISTREPLICASRESPONSE']._serialized_end=1656
+  _globals['_LEASESERVICE']._serialized_start=1659
+  _globals['_LEASESERVICE']._serialized_end=1857
 # @@protoc_insertion_point(module_scope)

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Replica(_message.Message):
-    __slots__ = ("name", "site", "spool_bytes", "spool_age_s", "lost_seconds", "lost_evidence", "set_aside_seconds", "set_aside_evidence", "clock_skew_s", "seen_s", "cameras")
+    __slots__ = ("name", "site", "spool_bytes", "spool_age_s", "lost_seconds", "lost_evidence", "set_aside_seconds", "set_aside_evidence", "clock_skew_s", "seen_s", "cameras", "measures")
     NAME_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     SPOOL_BYTES_FIELD_NUMBER: _ClassVar[int]
@@ -22,6 +22,7 @@ class Replica(_message.Message):
     CLOCK_SKEW_S_FIELD_NUMBER: _ClassVar[int]
     SEEN_S_FIELD_NUMBER: _ClassVar[int]
     CAMERAS_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
     name: str
     site: str
     spool_bytes: int
@@ -33,7 +34,56 @@ class Replica(_message.Message):
     clock_skew_s: float
     seen_s: float
     cameras: int
-    def __init__(self, name: _Optional[str] = ..., site: _Optional[str] = ..., spool_bytes: _Optional[int] = ..., spool_age_s: _Optional[float] = ..., lost_seconds: _Optional[int] = ..., lost_evidence: _Optional[int] = ..., set_aside_seconds: _Optional[int] = ..., set_aside_evidence: _Optional[int] = ..., clock_skew_s: _Optional[float] = ..., seen_s: _Optional[float] = ..., cameras: _Optional[int] = ...) -> None: ...
+    measures: Measures
+    def __init__(self, name: _Optional[str] = ..., site: _Optional[str] = ..., spool_bytes: _Optional[int] = ..., spool_age_s: _Optional[float] = ..., lost_seconds: _Optional[int] = ..., lost_evidence: _Optional[int] = ..., set_aside_seconds: _Optional[int] = ..., set_aside_evidence: _Optional[int] = ..., clock_skew_s: _Optional[float] = ..., seen_s: _Optional[float] = ..., cameras: _Optional[int] = ..., measures: _Optional[_Union[Measures, _Mapping]] = ...) -> None: ...
+
+class Measures(_message.Message):
+    __slots__ = ("timings", "sightings", "spool_limit_bytes", "certificate_expires_s", "token_expires_s")
+    class TimingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Timing
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Timing, _Mapping]] = ...) -> None: ...
+    class SightingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Sightings
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Sightings, _Mapping]] = ...) -> None: ...
+    TIMINGS_FIELD_NUMBER: _ClassVar[int]
+    SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
+    SPOOL_LIMIT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    CERTIFICATE_EXPIRES_S_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_EXPIRES_S_FIELD_NUMBER: _ClassVar[int]
+    timings: _containers.MessageMap[str, Timing]
+    sightings: _containers.MessageMap[str, Sightings]
+    spool_limit_bytes: float
+    certificate_expires_s: float
+    token_expires_s: float
+    def __init__(self, timings: _Optional[_Mapping[str, Timing]] = ..., sightings: _Optional[_Mapping[str, Sightings]] = ..., spool_limit_bytes: _Optional[float] = ..., certificate_expires_s: _Optional[float] = ..., token_expires_s: _Optional[float] = ...) -> None: ...
+
+class Timing(_message.Message):
+    __slots__ = ("counts", "sum_s", "failures")
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    SUM_S_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    counts: _containers.RepeatedScalarFieldContainer[int]
+    sum_s: float
+    failures: int
+    def __init__(self, counts: _Optional[_Iterable[int]] = ..., sum_s: _Optional[float] = ..., failures: _Optional[int] = ...) -> None: ...
+
+class Sightings(_message.Message):
+    __slots__ = ("frames", "animals", "confidence_sum")
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    ANIMALS_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_SUM_FIELD_NUMBER: _ClassVar[int]
+    frames: int
+    animals: int
+    confidence_sum: float
+    def __init__(self, frames: _Optional[int] = ..., animals: _Optional[int] = ..., confidence_sum: _Optional[float] = ...) -> None: ...
 
 class Assignment(_message.Message):
     __slots__ = ("camera", "pen", "revision", "fault")

@@ -16,6 +16,7 @@ from penwatch.addresses import Reach
 from penwatch.days import DAY_S
 from penwatch.errors import PenwatchError
 from penwatch.pinned_http import fetched
+from penwatch.runtime.metrics import DELIVERIES
 from penwatch.sealing import Sealer
 from penwatch.storage.store import Store
 from penwatch.v1.alerts_pb2 import Notice
@@ -45,6 +46,8 @@ class Delivery:
             clock,
         )
         self._pool, self._busy = ThreadPoolExecutor(AT_ONCE), set[str]()
+        for outcome in ("delivered", "refused", "unreachable", "given_up"):
+            DELIVERIES.labels(outcome)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -104,6 +107,12 @@ class Delivery:
                 "due_s": now_s + _pause_s(failures - 1) if failures else 0,
             }
             db.webhooks.update(state, id=webhook_id)
+        DELIVERIES.labels("unreachable" if failures else "refused" if error else "delivered").inc()
+        if given_up:
+            DELIVERIES.labels("given_up").inc(given_up)
+            log.error("messages were given up", webhook=webhook_id, count=given_up)
+        if error and error != webhook.last_error:
+            log.warning("a delivery failed", webhook=webhook_id, reason=error)
         return not failures
 
     def _post(self, sealed: bytes, notice: Notice) -> int:
