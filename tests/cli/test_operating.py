@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 from penwatch.cli.farms_file import read_farms
 from penwatch.cli.main import app
 from penwatch.client import Client
-from penwatch.errors import PenwatchError
+from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.training.fit_tree import read_meals
 from penwatch.video.pictures import decode_picture
-from serving import ADMIN, Serve, add_camera, eventually, minutes_ago, node, pictures
+from serving import ADMIN, Serve, add_camera, eventually, minutes_ago, new_token, node, pictures
 from support import encode, penwatch, read_csv
 from yard import fight, seconds
 
@@ -218,6 +218,22 @@ def test_a_farm_is_set_up_fed_from_a_card_and_taken_down(run, running, tmp_path)
     ):
         run(line)
     assert "vale" not in run("farm list")
+
+
+def test_a_card_can_be_analysed_by_the_farms_own_ingest(run, running, tmp_path):
+    server, client = running
+    add_camera(client, "glen/shed/card", site="barn")
+    video = encode(tmp_path / "card.mp4", pictures()[:10], np.arange(10) / 5, fps=5)
+    began = datetime.fromtimestamp(minutes_ago(9), UTC)
+    upload = f"upload --camera glen/shed/card --start {began.isoformat()}"
+    with Serve(
+        *("ingest", "tracking", "sequence", "--site", "barn", "--welfare", server.address),
+        folder=tmp_path,
+        variables={"PENWATCH_INGEST_TOKEN": new_token(client, "ingest", "glen").secret},
+    ) as farm:
+        assert run(upload, "--ingest", farm.address, video).startswith("Recorded 0:02")
+    with pytest.raises(UnavailableError, match=farm.address):
+        run(upload, "--ingest", farm.address, video)
 
 
 def test_the_example_prints_an_alert(running):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from penwatch.cli import operating as op
-from penwatch.cli.options import connected, group
+from penwatch.cli.options import client_of, connected, group
 from penwatch.cli.shared import progress
 from penwatch.clock import clock
 from penwatch.errors import NotFoundError, PenwatchError
@@ -180,6 +180,7 @@ def remove(client: "Client", camera: op.CameraId) -> None:
 @connected
 def upload(
     client: "Client",
+    context: typer.Context,
     videos: Annotated[
         list[Path], typer.Argument(metavar="VIDEO...", help="Files, or a folder, of one camera.")
     ],
@@ -194,6 +195,10 @@ def upload(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace the stored minutes that it holds whole.")
     ] = False,
+    ingest: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Send the video to this replica, as at a farm."),
+    ] = None,
 ) -> None:
     """Add a recording, as from an SD card, to its pen's history."""
     from penwatch.client import File
@@ -210,8 +215,11 @@ def upload(
         times_s = [op.in_zone(time, days).timestamp() for time in named]
         files = [File(each.path, s - times_s[0]) for each, s in zip(files, times_s, strict=True)]
     waiting = ""
-    with progress("Uploading", plan.duration_s) as advance:
-        for response in client.upload(camera, op.in_zone(began, days), files, replace=replace):
+    with (
+        client_of(context.params | op.given(server=ingest)) as taker,
+        progress("Uploading", plan.duration_s) as advance,
+    ):
+        for response in taker.upload(camera, op.in_zone(began, days), files, replace=replace):
             advance(response.read_s)
             if response.waiting_for and not waiting:
                 print(f"Waiting: {response.waiting_for}", file=sys.stderr, flush=True)

@@ -1,15 +1,18 @@
 """Sets of options that whole families of commands take: a server's settings, and a client's."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from penwatch.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from penwatch.client import Client
 
 Command = Callable[..., None]
 STORAGE = ("data", "database", "evidence", "plaintext")
@@ -95,12 +98,17 @@ _CLIENT = [
 ]
 
 
+def client_of(given: Mapping[str, Any]) -> "Client":
+    """From the options of a `connected` command."""
+    from penwatch.client import Client, Tls
+
+    cert, key, ca = (given[n] and Path(given[n]) for n in ("tls_cert", "tls_key", "tls_ca"))
+    return Client(given["server"], given["token"], Tls(cert, key, ca))
+
+
 def connected(command: Command) -> Command:
     def run(given: dict[str, Any], own: dict[str, Any]) -> None:
-        from penwatch.client import Client, Tls
-
-        tls = Tls(given["tls_cert"], given["tls_key"], given["tls_ca"])
-        with Client(given["server"], given["token"], tls) as client:
+        with client_of(given) as client:
             command(client, **own)
 
     return _taking(command, _CLIENT, run)
