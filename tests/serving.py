@@ -256,20 +256,19 @@ def mjpeg_camera(frames, credentials=""):
             stop.set()
 
 
-def self_signed(folder, name):
+def self_signed(folder, name, hosts=()):
     """A certificate for loopback that is its own authority, its key, and its SHA-256."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     subject, day = (
         x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)]),
         datetime.timedelta(1),
     )
+    names = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), *map(x509.DNSName, hosts)]
     certificate = (
         x509.CertificateBuilder(
             subject, subject, key.public_key(), x509.random_serial_number(), now - day, now + day
         )
-        .add_extension(
-            x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False
-        )
+        .add_extension(x509.SubjectAlternativeName(names), False)
         .add_extension(x509.BasicConstraints(True, None), True)
         .sign(key, hashes.SHA256())
     )

@@ -1,16 +1,17 @@
-"""The cluster that KUBECONFIG names, through kubectl: a namespace for the tests, and its volumes."""
+"""The cluster that KUBECONFIG names, through kubectl: a namespace for the tests, and volumes."""
 
 import base64
 import json
 import os
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
 
 from serving import eventually, free_port
 
 # Everything may be slow on a small cluster.
-PATIENCE_S = 600
+PATIENCE_S, POLL_S = 600, 1
 VOLUMES, VOLUMES_HOME = 8, "/var/lib/penwatch-tests"
 
 
@@ -97,6 +98,7 @@ class Namespace:
         self.kubectl("create", "--filename=-", stdin=job)
 
         def ended():
+            time.sleep(POLL_S)
             found = self.get("pod", name)
             return found["status"]["phase"] in ("Succeeded", "Failed") and found
 

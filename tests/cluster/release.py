@@ -1,8 +1,9 @@
 """An installed chart, and an RTSP camera beside it."""
 
+import time
 from pathlib import Path
 
-from cluster.kube import PATIENCE_S, Namespace, image, is_ready, pod, run
+from cluster.kube import PATIENCE_S, POLL_S, Namespace, image, is_ready, pod, run
 from serving import eventually
 
 CHART = Path(__file__).resolve().parents[2] / "helm/penwatch"
@@ -51,6 +52,7 @@ class Release(Namespace):
 
     def wait_for(self, component, count):
         def settled():
+            time.sleep(POLL_S)
             found = self.pods(component, ready=False)
             return len(found) == count and all(map(is_ready, found))
 
@@ -75,7 +77,7 @@ class Release(Namespace):
 
 
 class RtspCamera:
-    """It shows QUARREL in a loop."""
+    """It shows six sheep at a meal, with a fight every 40 s."""
 
     def __init__(self, space):
         self._space = space

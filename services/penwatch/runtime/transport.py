@@ -47,6 +47,8 @@ class Tls:
 
 
 def target_of(address: str) -> str:
+    if address.startswith(("http://", "https://")):
+        raise PenwatchError("expected the gRPC address, HOST:PORT, and not a web address")
     return address.removeprefix("grpc://").removeprefix("grpcs://")
 
 

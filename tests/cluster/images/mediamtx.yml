@@ -6,4 +6,4 @@ srt: false
 authInternalUsers:
   - {user: viewer, pass: of-the-tests, permissions: [{action: read}]}
 paths:
-  pen: {alwaysAvailable: true, alwaysAvailableFile: /quarrel.mp4}
+  pen: {alwaysAvailable: true, alwaysAvailableFile: /meal.mp4}

@@ -1,0 +1,123 @@
+"""Scaling, upgrades, lost pods and uninstalling, while video keeps coming."""
+
+import re
+import time
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from cluster.kube import PATIENCE_S
+from cluster.ledger import Ledger
+from cluster.release import COMPONENTS
+from serving import eventually
+
+pytestmark = pytest.mark.cluster
+
+
+@pytest.fixture
+def ledger(release, watched):
+    return Ledger(release.client, watched("moor/pushed/top", url=""))
+
+
+def identities(release):
+    return {each["metadata"]["uid"] for name in COMPONENTS for each in release.pods(name)}
+
+
+def secrets_of(release):
+    return [release.secret(name) for name in ("penwatch", "penwatch-ca", "penwatch-tls")]
+
+
+def test_three_replicas_of_tracking_share_the_calls(release, watched):
+    def counts():
+        pattern = r'^penwatch_rpcs_total\{code="OK",method="Track"\} (\S+)'
+        texts = (httpx.get(f"http://{address}/metrics", timeout=60).text for address in addresses)
+        return [float(re.search(pattern, text, re.M)[1]) for text in texts]
+
+    watched("moor/live/top")
+    eventually(lambda: release.client.camera("moor/live/top").status.frames_analysed, PATIENCE_S)
+    with ExitStack() as stack:
+        stack.callback(release.scale, "tracking", 1)
+        release.scale("tracking", 3)
+        addresses = [
+            stack.enter_context(release.forwarded(f"pod/{each['metadata']['name']}", 9090))
+            for each in release.pods("tracking")
+        ]
+        before = eventually(lambda: all(found := counts()) and found, PATIENCE_S)
+        after = eventually(lambda: sum(found := counts()) > sum(before) + 15 and found, PATIENCE_S)
+    shares = [(b - a) / (sum(after) - sum(before)) for a, b in zip(before, after, strict=True)]
+    assert shares == pytest.approx([1 / 3] * 3, abs=0.15)
+
+
+def test_a_rolling_upgrade_loses_nothing_and_keeps_the_secrets(release, ledger):
+    pods, secrets = identities(release), secrets_of(release)
+    with ledger.pushing():
+        release.upgrade(f"--set-string=podAnnotations.upgraded={time.time()}")
+        for component in COMPONENTS:
+            release.wait_for(component, 1)
+        ledger.wait_for_more()
+    assert not pods & identities(release)
+    assert secrets_of(release) == secrets
+    ledger.audit()
+
+
+def test_deleting_each_pod_loses_nothing(release, ledger):
+    with ledger.pushing():
+        for component in COMPONENTS:
+            release.kubectl("delete", "pod", release.selector(component))
+            release.wait_for(component, 1)
+            ledger.wait_for_more()
+    ledger.audit()
+
+
+def test_the_spool_outlives_its_pod_and_a_repeat_counts_once(release, ledger):
+    release.scale("welfare", 0)
+    try:
+        assert [ledger.push(), ledger.push(), ledger.push(ledger.spooled[0])] == [True] * 3
+        release.kubectl("delete", "pod", release.selector("ingest"), "--grace-period=1")
+        release.wait_for("ingest", 1)
+    finally:
+        release.scale("welfare", 1)
+    ledger.audit()
+
+
+def test_without_its_database_welfare_is_not_ready_and_is_not_restarted(release):
+    restarts = release.restarts()
+    release.scale("postgresql", 0)
+    try:
+        eventually(lambda: not release.pods("welfare") + release.pods("registry"), PATIENCE_S)
+        assert "the database failed" in release.kubectl("events", "--types=Warning")
+    finally:
+        release.scale("postgresql", 1)
+    for component in ("welfare", "registry"):
+        release.wait_for(component, 1)
+    assert release.restarts() == restarts
+
+
+def test_tritons_probe_finds_a_model_that_hangs_while_triton_says_it_is_ready(release):
+    script = """
+        workers=$(grep -ls 'triton_python_backend_stu[b].*yolov4' /proc/[0-9]*/cmdline | cut -d/ -f3)
+        python3 /probe/infer.py; echo $?
+        kill -STOP $workers
+        python3 -c 'import urllib.request as r; print(r.urlopen("http://127.0.0.1:8000/v2/health/ready").status)'
+        timeout 5 python3 /probe/infer.py; echo $?
+        kill -CONT $workers
+    """  # noqa: E501
+    told = release.kubectl("exec", "-i", "deployment/penwatch-triton", "--", "sh", stdin=script)
+    assert told.split() == ["0", "200", "124"]
+
+
+def test_data_outlives_an_uninstall(release, ledger, watched):
+    client, secrets = release.client, secrets_of(release)
+    pen = watched("moor/live/top")
+    evidence = eventually(lambda: [each for each in client.evidence(pen) if each.size_bytes], 300)
+    stored = client.download(evidence[0].id)
+    release.uninstall()
+    assert not identities(release)
+    release.upgrade()
+    since_s = time.time()
+    assert secrets_of(release) == secrets
+    assert eventually(lambda: client.download(evidence[0].id), PATIENCE_S) == stored
+    ledger.audit()
+    # So its sealed password still opens.
+    eventually(lambda: client.camera("moor/live/top").status.last_frame_s > since_s, PATIENCE_S)
