@@ -168,4 +168,21 @@ networkPolicy:
     - namespaceSelector:
         matchLabels: {kubernetes.io/metadata.name: monitoring}
 
-monitoring: {}
+# See docs/monitoring.md. The first two need the Prometheus Operator. `labels` are those by which
+# Prometheus or Grafana finds each, such as {release: kube-prometheus-stack}.
+monitoring:
+  serviceMonitors:
+    enabled: false
+    labels: {}
+  rules:
+    enabled: false
+    labels: {}
+    # Added to every alert, for routing.
+    alertLabels: {}
+    # Names of alerts to leave out.
+    disabled: []
+    # Where those on call can read docs/runbook.md.
+    runbookUrl: docs/runbook.md
+  dashboards:
+    enabled: false
+    labels: {grafana_dashboard: "1"}

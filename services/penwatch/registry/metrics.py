@@ -82,7 +82,7 @@ class _Scrape:
             name: Metric(f"penwatch_{name}", meaning, kind)
             for name, (kind, meaning) in FAMILIES.items()
         }
-        cameras = db.cameras.select("id farm_id pen_id site body status")
+        cameras = db.cameras.select("id farm_id pen_id site body status changed_s")
         self._sightings = dict[tuple[str, str], Sightings]()
         self._add_replicas(cameras)
         self._add_cameras(cameras)
@@ -167,7 +167,8 @@ class _Scrape:
             self._add("camera_frames_analysed", labels, status.frames_analysed)
             self._add("camera_frames_dropped", labels, status.frames_dropped)
             if camera.url:
-                latest_s = recorded_s.get(row.pen_id, 0)
+                # Nothing is owed from before the camera was added, moved or resumed.
+                latest_s = max(recorded_s.get(row.pen_id, 0), row.changed_s)
                 self._add("camera_last_recorded_timestamp_seconds", labels, latest_s)
             if pen.head_count:
                 self._add("camera_head_count", labels, pen.head_count)
