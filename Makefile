@@ -3,8 +3,10 @@ BIN := .venv/bin
 PROTOS := $(wildcard protos/penwatch/v1/*.proto)
 # buf comes from conda-forge unless you name your own: make lint BUF=buf
 BUF ?= .stack/buf/bin/buf
+SERVERS := .stack/triton/ready .stack/servers/ready
 
-.PHONY: demo test test-stack test-install test-real test-tensorrt lint protos triton ghost-yolo yolov4 bench bench-tracks
+.PHONY: demo test test-stack test-install test-real test-tensorrt test-cluster lint protos triton
+.PHONY: images test-images ghost-yolo yolov4 bench bench-platform bench-tracks
 
 demo: .venv/base
 	$(BIN)/penwatch simulate --out out/pen
@@ -13,7 +15,7 @@ demo: .venv/base
 test: .venv/dev
 	$(BIN)/pytest
 
-test-stack: .venv/dev .stack/triton/ready .stack/opencv4/ready .stack/servers/ready
+test-stack: .venv/dev $(SERVERS) .stack/opencv4/ready .stack/helm/bin/helm .stack/prometheus/ready
 	$(BIN)/pytest -m stack
 
 test-install: .venv/dev
@@ -40,6 +42,25 @@ protos: .venv/dev
 triton: .venv/dev .stack/triton/ready
 	$(BIN)/python tests/stack/triton_server.py
 
+# Images are named REGISTRY/penwatch:TAG. BUILD may also be `podman build` or `docker build`.
+REGISTRY ?= localhost
+TAG ?= 0.4.0
+BUILD ?= buildah bud --layers --format docker
+export REGISTRY TAG BUILD
+
+# BASE replaces the base images, and MODELS the shipped model repository.
+images:
+	$(BUILD) $(BASE:%=--build-arg BASE=%) --file Containerfile --tag $(REGISTRY)/penwatch:$(TAG) .
+	$(BUILD) $(BASE:%=--build-arg BASE=%) --build-arg SERVICES=$(REGISTRY)/penwatch:$(TAG) \
+		--file Containerfile.models --tag $(REGISTRY)/penwatch-models:$(TAG) $(or $(MODELS),model_repository)
+
+test-images: images .venv/dev .stack/servers/ready
+	tests/cluster/images/build
+
+# It needs KUBECONFIG, kubectl, and the images of test-images where the cluster finds them.
+test-cluster: .venv/dev .stack/helm/bin/helm .stack/prometheus/ready
+	PATH="$(CURDIR)/.stack/helm/bin:$$PATH" $(BIN)/pytest -m cluster tests/cluster
+
 # The shipped detectors, from nothing. IMAGES is the corpus that the model cards describe.
 ghost-yolo: .venv/dev
 	$(BIN)/penwatch train starter "$(IMAGES)" --out runs/$@ --minutes 180
@@ -49,8 +70,12 @@ yolov4: .venv/dev
 	$(BIN)/penwatch train starter "$(IMAGES)" --out runs/$@ --minutes 30 --network yolov4 --width 0.1875
 	$(BIN)/penwatch export runs/$@ --out model_repository
 
-bench: .venv/dev .peer/ready
+bench: .venv/dev .peer/ready .stack/servers/ready
 	$(BIN)/python benchmarks/speed.py
+
+bench-platform: .venv/dev $(SERVERS)
+	$(BIN)/python benchmarks/latency.py
+	$(BIN)/python benchmarks/history.py
 
 # TRACKS holds the MOTChallenge folders that docs/accuracy.md lists.
 bench-tracks: .venv/base .stack/trackers/ready
@@ -95,6 +120,17 @@ bench-tracks: .venv/base .stack/trackers/ready
 	rm -rf .stack/servers
 	micromamba create --yes --quiet --prefix $(CURDIR)/.stack/servers --channel conda-forge \
 		postgresql mediamtx seaweedfs grpcurl
+	touch $@
+
+.stack/helm/bin/helm:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.stack/helm --channel conda-forge kubernetes-helm
+
+# conda-forge's Prometheus lacks promtool. Debian's is unpacked here, which needs no root.
+APT := apt-get -qq -o Dir::State::Lists=$(CURDIR)/.stack/prometheus/apt -o Dir::Cache=$(CURDIR)/.stack/prometheus/apt
+.stack/prometheus/ready:
+	rm -rf $(@D) && mkdir -p $(@D)/apt/partial
+	cd $(@D)/apt && $(APT) update && $(APT) download prometheus && dpkg-deb --extract *.deb ..
+	rm -r $(@D)/apt
 	touch $@
 
 .stack/buf/bin/buf:
