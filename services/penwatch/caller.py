@@ -9,6 +9,8 @@ from penwatch.names import farm_of
 from penwatch.v1.access_pb2 import ROLE_INGEST
 from penwatch.v1.tokens_pb2 import Token
 
+# How the secret of a session, and the code of a sign-in link, begin.
+SESSION, LINK = "pws_", "pwl_"
 SERVICE = Token(id="service", name="service", role=ROLE_INGEST, all_farms=True)
 
 

@@ -17,6 +17,10 @@ def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
 
 
+def zone_names() -> list[str]:
+    return sorted(_zone_names().values())
+
+
 def zone_name(given: str) -> str:
     if name := _zone_names().get(given.strip().lower().replace(" ", "_")):
         return name
@@ -39,6 +43,18 @@ class Days:
 
     def iso(self, time_s: float) -> str:
         return self.local(time_s).isoformat(timespec="seconds")
+
+    def aware(self, given: datetime) -> datetime:
+        """A wall time that the clocks' change left out, or repeated, is refused."""
+        if given.tzinfo:
+            return given
+        first, second = (given.replace(tzinfo=self.zone, fold=fold) for fold in (0, 1))
+        if first.utcoffset() != second.utcoffset():
+            raise PenwatchError(
+                f"the clocks changed around {given.isoformat()}; write"
+                f" {first.isoformat()} or {second.isoformat()}"
+            )
+        return first
 
     def hour_and_minute(self, time_s: float) -> str:
         return f"{self.local(time_s):%H:%M}"

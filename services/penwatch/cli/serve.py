@@ -1,5 +1,6 @@
 """`penwatch serve`, and the commands that work on a server's storage directly."""
 
+import sys
 import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from penwatch.runtime.roles import Role
 from penwatch.runtime.settings import Settings
 
 if TYPE_CHECKING:
+    from penwatch.pipeline.node import Node
     from penwatch.storage.store import Store
 
 
@@ -44,11 +46,32 @@ def serve(
             stack.enter_context(demo_cameras(node.board))
         lines = [f"Serving {', '.join(role for role in Role if role in wanted)} on {node.address}"]
         lines += [f"Dashboard: {node.dashboard}"] * (Role.GATEWAY in wanted)
+        lines += _way_in(node, settings) if {Role.GATEWAY, Role.REGISTRY} <= wanted else []
         lines += [f"Admin token, shown only this once: {node.new_admin_token}"] * bool(
             node.new_admin_token
         )
         say("\n".join(lines))
         threading.Event().wait()
+
+
+def _way_in(node: "Node", settings: Settings) -> list[str]:
+    """The link signs in as the admin, so a shared server does not write it to a log."""
+    from penwatch.addresses import host_and_port, is_loopback
+    from penwatch.caller import Caller
+    from penwatch.registry.tokens import admin_id
+    from penwatch.runtime.contract import methods
+    from penwatch.v1.tokens_pb2 import CreateSignInLinkRequest, Token
+
+    local = is_loopback(host_and_port(node.dashboard)[0])
+    if not (local or node.new_admin_token or sys.stdout.isatty()):
+        return []
+    asked = CreateSignInLinkRequest(token_id=admin_id(settings.admin_token))
+    ourselves = Caller(Token(role="ROLE_ADMIN", all_farms=True))
+    # That token may have been revoked.
+    with suppress(PenwatchError):
+        link = node.board.handlers[methods()[type(asked)]](asked, ourselves)
+        return [f"Sign in, once and within an hour: {link.url}"]
+    return []
 
 
 def store_of(settings: Settings, *, existing: bool) -> "Store":
@@ -64,6 +87,11 @@ def backup(
     settings: Settings, out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")]
 ) -> None:
     """Copy a server's database and evidence, while it runs, to a folder."""
+    if out.is_dir():
+        # A copy that was broken off may be tried again.
+        if {each.name.partition("-")[0] for each in out.iterdir()} - {"penwatch.db", "evidence"}:
+            raise PenwatchError(f"{out} holds other files; give a new folder")
+        out.chmod(0o700)
     with (
         store_of(settings, existing=True) as source,
         store_of(Settings(data=out), existing=False) as target,

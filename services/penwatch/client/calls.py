@@ -21,7 +21,7 @@ Time = datetime | float | None
 class File(NamedTuple):
     """With no `offset_s` from the recording's start, it follows the file before."""
 
-    path: Path
+    path: Path | str
     offset_s: float | None = None
 
 
@@ -38,11 +38,11 @@ def with_files(kind: Callable[..., Any], options: Any, files: Sequence[File]) ->
     for each in files:
         yield kind(
             segment={
-                "name": each.path.name.encode(errors="replace").decode(),
+                "name": Path(each.path).name.encode(errors="replace").decode(),
                 "offset_s": each.offset_s,
             }
         )
-        with each.path.open("rb") as file:
+        with Path(each.path).open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 yield kind(data=chunk)
 
@@ -68,6 +68,8 @@ class Calls:
 
     def call(self, request: Any) -> Any:
         """Any request of penwatch.v1 that has a single response."""
+        if (method := methods()[type(request)]).gives_stream:
+            raise PenwatchError(f"{method.name} gives a stream, so use stream() and not call()")
         return self._connection.call(request, self._secret)
 
     def stream(self, request: Any) -> Generator[Any, None, None]:

@@ -1,7 +1,9 @@
 """Penwatch's API with types. Failures are the exceptions of penwatch.errors."""
 
+import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 
 from penwatch.client.calls import Calls, File, Time, seconds, with_files
 from penwatch.v1 import (
@@ -76,6 +78,10 @@ class Client(Calls):
     def watch_alerts(self, parent: str, cursor: str = "") -> Iterator[live_pb2.WatchAlertsResponse]:
         return self._resumed(live_pb2.WatchAlertsRequest(parent_id=parent, cursor=cursor), "notice")
 
+    def standings(self, parent: str = "") -> Iterator[live_pb2.Standing]:
+        """Worst first."""
+        return self._pages(live_pb2.ListStandingsRequest(parent_id=parent), "standings")
+
     def scores(self, parent: str) -> Iterator[history_pb2.PenScore]:
         return self._pages(history_pb2.ListScoresRequest(parent_id=parent), "scores")
 
@@ -106,9 +112,10 @@ class Client(Calls):
             history_pb2.GetHeatMapRequest(pen_id=pen, start_s=seconds(start), end_s=seconds(end))
         ).heat_map
 
-    def report(self, pen: str, start: Time, end: Time) -> welfare_pb2.Report:
+    def report(self, pen: str, start: Time, end: Time = None) -> welfare_pb2.Report:
+        end_s = seconds(end) or time.time()
         return self.call(
-            welfare_pb2.GetReportRequest(pen_id=pen, start_s=seconds(start), end_s=seconds(end))
+            welfare_pb2.GetReportRequest(pen_id=pen, start_s=seconds(start), end_s=end_s)
         ).report
 
     def episodes(
@@ -139,7 +146,7 @@ class Client(Calls):
 
     def alerts(
         self,
-        parent: str,
+        parent: str = "",
         start: Time = None,
         end: Time = None,
         *,
@@ -185,7 +192,7 @@ class Client(Calls):
     def push_frames(self, camera: str, frames: Iterable[tuple[Time, bytes]]) -> Iterator[float]:
         """Sends times and JPEGs as this is read, and gives how far results are safe."""
         requests = (
-            capture_pb2.PushFramesRequest(time_s=seconds(time), jpeg=jpeg) for time, jpeg in frames
+            capture_pb2.PushFramesRequest(time_s=seconds(at), jpeg=jpeg) for at, jpeg in frames
         )
         sent = chain([capture_pb2.PushFramesRequest(camera_id=camera)], requests)
         return (
@@ -197,7 +204,7 @@ class Client(Calls):
         self, camera: str, start: Time, files: Sequence[File], *, replace: bool = False
     ) -> Iterator[capture_pb2.UploadResponse]:
         """Sends the files as this is read. The last response has the totals."""
-        total_bytes = sum(each.path.stat().st_size for each in files)
+        total_bytes = sum(Path(each.path).stat().st_size for each in files)
         options = capture_pb2.UploadOptions(
             camera_id=camera, start_s=seconds(start), replace=replace, total_bytes=total_bytes
         )

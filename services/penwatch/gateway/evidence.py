@@ -12,15 +12,15 @@ from penwatch.runtime.switchboard import Switchboard
 from penwatch.v1.evidence_pb2 import ReadEvidenceRequest
 
 
-class _Ranged(FileResponse):
+class Ranged(FileResponse):
     """Starlette answers Range requests only from a file."""
 
-    def __init__(self, name: str, data: bytes) -> None:
+    def __init__(self, name: str, data: bytes, caching: str = "no-cache") -> None:
         self._file = tempfile.NamedTemporaryFile(prefix="penwatch-", buffering=0)  # noqa: SIM115
         self._file.write(data)
         headers = {
             "ETag": f'"{hashlib.sha256(data).hexdigest()[:32]}"',
-            "Cache-Control": "private, no-cache",
+            "Cache-Control": f"private, {caching}",
         }
         super().__init__(
             self._file.name, headers=headers, filename=name, content_disposition_type="inline"
@@ -37,6 +37,6 @@ def evidence_routes(board: Switchboard) -> APIRouter:
     @router.api_route("/evidence/{evidence_id:path}", methods=["GET", "HEAD"])
     def evidence(evidence_id: str, key: str = "") -> FileResponse:
         data = board.call(ReadEvidenceRequest(evidence_id=evidence_id, key=key)).data
-        return _Ranged(Path(evidence_id).name, data)
+        return Ranged(Path(evidence_id).name, data)
 
     return router

@@ -15,10 +15,18 @@ from penwatch.registry.pens import chosen, differing
 from penwatch.sealing import Sealer
 from penwatch.setups import copy_fields
 from penwatch.storage.store import Tables
-from penwatch.v1.registry_pb2 import PROFILE_PAPER, Camera, Edit, Profile
+from penwatch.v1.registry_pb2 import (
+    CAMERA_STATE_CONNECTING,
+    PROFILE_PAPER,
+    Camera,
+    CameraStatus,
+    Edit,
+    Profile,
+)
 
+DIALLING = ("url", "username", "password", "certificate_sha256")
 FIELDS = (
-    *("name", "url", "username", "password", "certificate_sha256", "site"),
+    *("name", *DIALLING, "site"),
     *("profile", "detector", "model_version", "pictures_only", "paused"),
 )
 MOST_CAMERAS, LONGEST_CREDENTIAL = 16, 128
@@ -72,6 +80,8 @@ def put_camera(
         }
         if not row or (row.source, row.site) != (source, camera.site):
             columns |= {"owner": "", "changed_s": now_s}
+        if source == DIALLED and (not row or {*changed} & {*DIALLING, "site", "paused"}):
+            columns["status"] = _connecting(row.status if row else b"", now_s)
         db.cameras.store(camera, **columns)
     return Edit(id=camera.id, created=not row, fields=changed if row else ())
 
@@ -82,6 +92,14 @@ def check_one_scores(db: Tables, pen_id: str) -> None:
         raise ConflictError(
             f"a pen has one scoring camera, so {scoring[0]} or {scoring[1]} must be pictures_only"
         )
+
+
+def _connecting(stored: bytes, now_s: float) -> bytes:
+    """What was said of the old address is no answer about the new one."""
+    status = CameraStatus.FromString(stored)
+    status.state, status.reason = CAMERA_STATE_CONNECTING, "it has not been tried yet"
+    status.reported_s = now_s
+    return status.SerializeToString()
 
 
 def _sealed_password(camera: Camera, old: Camera, sealed: bytes, sealer: Sealer) -> bytes:

@@ -9,12 +9,12 @@ from penwatch.addresses import Reach
 from penwatch.caller import Caller
 from penwatch.camera_status import current_status
 from penwatch.days import DAY_S
-from penwatch.errors import ForbiddenError, LimitError, PenwatchError
+from penwatch.errors import ConflictError, ForbiddenError, LimitError, PenwatchError
 from penwatch.names import farm_of, pen_of
 from penwatch.registry import cameras, pens
 from penwatch.sealing import Sealer
 from penwatch.setups import copy_fields
-from penwatch.storage.records import under
+from penwatch.storage.scopes import visible
 from penwatch.storage.store import Store, Tables
 from penwatch.v1 import registry_pb2 as api
 from penwatch.v1.access_pb2 import ROLE_ADMIN
@@ -42,9 +42,8 @@ class RegistryService:
 
     def put_farm(self, request: api.PutFarmRequest) -> api.PutFarmResponse:
         with self._store.writing() as db:
-            return api.PutFarmResponse(
-                farm=db.farms.get(pens.put_farm(db, request.farm, request.fields).id)
-            )
+            edit = pens.put_farm(db, request.farm, request.fields)
+            return api.PutFarmResponse(farm=db.farms.get(edit.id), created=_created(edit, request))
 
     def get_farm(self, request: api.GetFarmRequest) -> api.GetFarmResponse:
         with self._store.reading() as db:
@@ -63,8 +62,8 @@ class RegistryService:
     def put_pen(self, request: api.PutPenRequest) -> api.PutPenResponse:
         since_s = pens.past_time(request.since_s, self._clock())
         with self._store.writing() as db:
-            pens.put_pen(db, request.pen, request.fields, since_s, self._check_tree)
-            return api.PutPenResponse(pen=db.pens.get(request.pen.id))
+            edit = pens.put_pen(db, request.pen, request.fields, since_s, self._check_tree)
+            return api.PutPenResponse(pen=db.pens.get(edit.id), created=_created(edit, request))
 
     def get_pen(self, request: api.GetPenRequest) -> api.GetPenResponse:
         with self._store.reading() as db:
@@ -72,7 +71,7 @@ class RegistryService:
 
     def list_pens(self, request: api.ListPensRequest, caller: Caller) -> api.ListPensResponse:
         with self._store.reading() as db:
-            where = _within(db, request.parent_id and farm_of(request.parent_id), caller)
+            where = visible(db, request.parent_id and farm_of(request.parent_id), caller)
             rows, token = db.pens.page(request, "id", **where)
             return api.ListPensResponse(pens=map(db.pens.parsed, rows), next_page_token=token)
 
@@ -107,9 +106,12 @@ class RegistryService:
     def put_camera(self, request: api.PutCameraRequest) -> api.PutCameraResponse:
         camera, fields = cameras.prepared(request.camera, request.fields, self._reach)
         with self._store.writing() as db:
-            cameras.put_camera(db, camera, fields, self._sealer, self._clock())
+            edit = cameras.put_camera(db, camera, fields, self._sealer, self._clock())
+            created = _created(edit, request)
             cameras.check_one_scores(db, pen_of(camera.id))
-            return api.PutCameraResponse(camera=self._shown(db.cameras.row(camera.id)))
+            return api.PutCameraResponse(
+                camera=self._shown(db.cameras.row(camera.id)), created=created
+            )
 
     def get_camera(self, request: api.GetCameraRequest) -> api.GetCameraResponse:
         with self._store.reading() as db:
@@ -119,7 +121,7 @@ class RegistryService:
         self, request: api.ListCamerasRequest, caller: Caller
     ) -> api.ListCamerasResponse:
         with self._store.reading() as db:
-            rows, token = db.cameras.page(request, "id", **_within(db, request.parent_id, caller))
+            rows, token = db.cameras.page(request, "id", **visible(db, request.parent_id, caller))
         return api.ListCamerasResponse(cameras=map(self._shown, rows), next_page_token=token)
 
     def delete_camera(self, request: api.DeleteCameraRequest) -> api.DeleteCameraResponse:
@@ -185,12 +187,11 @@ class RegistryService:
         return camera
 
 
-def _within(db: Tables, parent_id: str, caller: Caller) -> dict[str, Any]:
-    if not parent_id:
-        return {"farm_id": caller.farms}
-    caller.require(parent_id)
-    (db.pens if "/" in parent_id else db.farms).row(parent_id)
-    return under(parent_id)
+def _created(edit: api.Edit, request: Any) -> bool:
+    """Refusing undoes the transaction."""
+    if request.only_new and not edit.created:
+        raise ConflictError(f"{edit.id} exists already")
+    return edit.created
 
 
 @contextmanager

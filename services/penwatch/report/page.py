@@ -1,12 +1,13 @@
 """report.html: one file, with its pictures inside and nothing to fetch."""
 
 import base64
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from numpy.typing import NDArray
 
 from penwatch.activity import ACTIVITIES, STATES
@@ -20,9 +21,9 @@ MOST_ROWS = 100
 TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 14_400, 43_200, 86_400)
 
 
-def templates() -> Environment:
+def templates(*packages: str) -> Environment:
     pages = Environment(
-        loader=PackageLoader("penwatch.report"),
+        loader=ChoiceLoader([PackageLoader(name) for name in (*packages, "penwatch.report")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -33,6 +34,14 @@ def templates() -> Environment:
 
 
 def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Path) -> None:
+    page = templates().get_template("report.html").render(findings(summary, analysis))
+    path.write_text(page, encoding="utf-8")
+
+
+def findings(
+    summary: dict[str, Any], analysis: ingest_pb2.Analysis, when: Callable[[float], str] = clock
+) -> dict[str, Any]:
+    """What findings.html shows. `when` words a time, given in seconds from the report's start."""
     report = analysis.report
     animals = [
         row
@@ -42,17 +51,15 @@ def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Pat
     leading = sorted(animals, key=lambda row: (row["verdict"] != "abnormal", -row["seen_s"]))[
         :MOST_ROWS
     ]
-    page = (
-        templates()
-        .get_template("report.html")
-        .render(
-            summary | _overviews(analysis) | _snapshots(summary, analysis),
-            activities=_states(report.budget),
-            shown=sorted(leading, key=lambda row: (row["verdict"] != "abnormal", row["track_id"])),
-            timeline=_timeline(report),
-        )
-    )
-    path.write_text(page, encoding="utf-8")
+    return {
+        **summary,
+        **_overviews(analysis),
+        **_snapshots(summary, analysis),
+        "activities": _states(report.budget),
+        "shown": sorted(leading, key=lambda row: (row["verdict"] != "abnormal", row["track_id"])),
+        "timeline": _timeline(report),
+        "when": when,
+    }
 
 
 def _states(budget: welfare_pb2.Budget) -> tuple[str, ...]:
@@ -72,7 +79,12 @@ def _overviews(analysis: ingest_pb2.Analysis) -> dict[str, Any]:
     frame, size = analysis.overview, (analysis.run.width, analysis.run.height)
     pixels = decode_picture(analysis.overview_picture, "the overview")
     heat = drawing.heat_overlay(pixels, analysis.report.heat_map)
-    verdicts = {animal.track_id: animal.verdict for animal in analysis.report.animals}
+    # Two runs may use one number, and then the track that had begun last by that time has it.
+    begun = sorted(
+        (a for a in analysis.report.animals if a.stretches[0].start_s < frame.time_s + 60),
+        key=lambda animal: animal.stretches[0].start_s,
+    )
+    verdicts = {animal.track_id: animal.verdict for animal in begun}
     boxed = zip(frame.track_ids, np.reshape(frame.boxes, (-1, 4)).tolist(), strict=True)
     for track, box in sorted(boxed, key=lambda pair: verdicts.get(pair[0], 0)):
         drawing.draw_animal(pixels, box, size, track, verdicts.get(track, 0))

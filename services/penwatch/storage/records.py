@@ -8,11 +8,11 @@ import base64
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from typing import Any, Generic, Protocol, TypeVar
 
 from google.protobuf.message import Message
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_, update
-from sqlalchemy.dialects import postgresql, sqlite
 
 from penwatch.errors import NotFoundError, PenwatchError
 from penwatch.names import farm_of, pen_of
@@ -46,7 +46,7 @@ def page_position(token: str, types: Sequence[type]) -> list[Any]:
 
 @cache
 def _insert(dialect: str, table: Table, replaced: tuple[str, ...], added: str) -> Any:
-    statement = (sqlite if dialect == "sqlite" else postgresql).insert(table)
+    statement = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     values = {name: statement.excluded[name] for name in replaced if not table.c[name].primary_key}
     if added:
         values[added] = table.c[added] + statement.excluded[added]

@@ -45,6 +45,7 @@ class Tables:
         self.counters = Rows(connection, tables.counters)
         self.events = Rows(connection, tables.events)
         self.outbox = Rows(connection, tables.outbox)
+        self.passes = Rows(connection, tables.passes)
         self.jobs = Rows(connection, tables.jobs)
 
     def history(self, pen_id: str) -> History:

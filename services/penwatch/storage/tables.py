@@ -166,4 +166,6 @@ cameras = _table(
 )
 replicas = _table("replicas", "id", text="id site", real="seen_s", blob="body token")
 tokens = _table("tokens", "id", "hash", text="id hash", blob="body")
+# Sessions and sign-in links, by the hash of their secret.
+passes = _table("passes", "hash", "token_id", text="hash token_id", real="expires_s")
 jobs = _table("jobs", "name", text="name", real="due_s")

@@ -28,7 +28,7 @@ from penwatch.v1 import evidence_pb2 as penwatch_dot_v1_dot_evidence__pb2
 from penwatch.v1 import welfare_pb2 as penwatch_dot_v1_dot_welfare__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19penwatch/v1/history.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\x1a\x1apenwatch/v1/evidence.proto\x1a\x19penwatch/v1/welfare.proto\"\xe7\x02\n\x06Period\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x13\n\x0blocal_start\x18\x04 \x01(\t\x12\x12\n\nobserved_s\x18\x05 \x01(\x01\x12\x11\n\tunknown_s\x18\x06 \x01(\x01\x12\x12\n\nhead_count\x18\x07 \x01(\x01\x12\x10\n\x08\x63overage\x18\x08 \x01(\x01\x12#\n\x06\x62udget\x18\t \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x16\n\x0elying_together\x18\n \x01(\x01\x12\x0e\n\x06\x66ights\x18\x0b \x01(\r\x12\x12\n\x05score\x18\x0c \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0fno_score_reason\x18\r \x01(\t\x12%\n\x05parts\x18\x0e \x03(\x0b\x32\x16.penwatch.v1.ScorePart\x12\x0e\n\x06\x61\x64vice\x18\x0f \x03(\t\x12\x10\n\x08settling\x18\x10 \x01(\x08\x42\x08\n\x06_score\"\x8f\x01\n\x12ListPeriodsRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x1f\n\x04step\x18\x06 \x01(\x0e\x32\x11.penwatch.v1.Step\"T\n\x13ListPeriodsResponse\x12$\n\x07periods\x18\x01 \x03(\x0b\x32\x13.penwatch.v1.Period\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"v\n\x08PenScore\x12#\n\x06period\x18\x01 \x01(\x0b\x32\x13.penwatch.v1.Period\x12!\n\x05trend\x18\x02 \x01(\x0b\x32\x12.penwatch.v1.Trend\x12\"\n\x06models\x18\x03 \x03(\x0b\x32\x12.penwatch.v1.Model\"M\n\x11ListScoresRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x12ListScoresResponse\x12%\n\x06scores\x18\x01 \x03(\x0b\x32\x15.penwatch.v1.PenScore\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x11GetHeatMapRequest\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\"<\n\x12GetHeatMapResponse\x12&\n\x08heat_map\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.HeatMap\"\xad\x01\n\nPenEpisode\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06pen_id\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12%\n\x07\x65pisode\x18\x04 \x01(\x0b\x32\x14.penwatch.v1.Episode\x12\'\n\x08snapshot\x18\x05 \x01(\x0b\x32\x15.penwatch.v1.Evidence\x12#\n\x04\x63lip\x18\x06 \x01(\x0b\x32\x15.penwatch.v1.Evidence\"o\n\x13ListEpisodesRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"Z\n\x14ListEpisodesResponse\x12)\n\x08\x65pisodes\x18\x01 \x03(\x0b\x32\x17.penwatch.v1.PenEpisode\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"h\n\x10\x45xportCsvRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12!\n\x05table\x18\x04 \x01(\x0e\x32\x12.penwatch.v1.Table\"!\n\x11\x45xportCsvResponse\x12\x0c\n\x04text\x18\x01 \x01(\t*9\n\x04Step\x12\x14\n\x10STEP_UNSPECIFIED\x10\x00\x12\x0c\n\x08STEP_DAY\x10\x01\x12\r\n\tSTEP_HOUR\x10\x02*e\n\x05Table\x12\x15\n\x11TABLE_UNSPECIFIED\x10\x00\x12\x0e\n\nTABLE_DAYS\x10\x01\x12\x0f\n\x0bTABLE_HOURS\x10\x02\x12\x12\n\x0eTABLE_EPISODES\x10\x03\x12\x10\n\x0cTABLE_ALERTS\x10\x04\x32\x8e\x04\n\x0eHistoryService\x12\x66\n\x0bListPeriods\x12\x1f.penwatch.v1.ListPeriodsRequest\x1a .penwatch.v1.ListPeriodsResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id\x12\x63\n\nListScores\x12\x1e.penwatch.v1.ListScoresRequest\x1a\x1f.penwatch.v1.ListScoresResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id\x12`\n\nGetHeatMap\x12\x1e.penwatch.v1.GetHeatMapRequest\x1a\x1f.penwatch.v1.GetHeatMapResponse\"\x11\xca\xf3\x18\r\n\x03\x01\x02\x04\x12\x06pen_id\x12i\n\x0cListEpisodes\x12 .penwatch.v1.ListEpisodesRequest\x1a!.penwatch.v1.ListEpisodesResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id\x12\x62\n\tExportCsv\x12\x1d.penwatch.v1.ExportCsvRequest\x1a\x1e.penwatch.v1.ExportCsvResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19penwatch/v1/history.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/common.proto\x1a\x1apenwatch/v1/evidence.proto\x1a\x19penwatch/v1/welfare.proto\"\xe7\x02\n\x06Period\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x13\n\x0blocal_start\x18\x04 \x01(\t\x12\x12\n\nobserved_s\x18\x05 \x01(\x01\x12\x11\n\tunknown_s\x18\x06 \x01(\x01\x12\x12\n\nhead_count\x18\x07 \x01(\x01\x12\x10\n\x08\x63overage\x18\x08 \x01(\x01\x12#\n\x06\x62udget\x18\t \x01(\x0b\x32\x13.penwatch.v1.Budget\x12\x16\n\x0elying_together\x18\n \x01(\x01\x12\x0e\n\x06\x66ights\x18\x0b \x01(\r\x12\x12\n\x05score\x18\x0c \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0fno_score_reason\x18\r \x01(\t\x12%\n\x05parts\x18\x0e \x03(\x0b\x32\x16.penwatch.v1.ScorePart\x12\x0e\n\x06\x61\x64vice\x18\x0f \x03(\t\x12\x10\n\x08settling\x18\x10 \x01(\x08\x42\x08\n\x06_score\"\x8f\x01\n\x12ListPeriodsRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x1f\n\x04step\x18\x06 \x01(\x0e\x32\x11.penwatch.v1.Step\"T\n\x13ListPeriodsResponse\x12$\n\x07periods\x18\x01 \x03(\x0b\x32\x13.penwatch.v1.Period\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x9c\x01\n\x08PenScore\x12#\n\x06period\x18\x01 \x01(\x0b\x32\x13.penwatch.v1.Period\x12!\n\x05trend\x18\x02 \x01(\x0b\x32\x12.penwatch.v1.Trend\x12\"\n\x06models\x18\x03 \x03(\x0b\x32\x12.penwatch.v1.Model\x12$\n\x07\x61nimals\x18\x04 \x03(\x0b\x32\x13.penwatch.v1.Animal\"M\n\x11ListScoresRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x12ListScoresResponse\x12%\n\x06scores\x18\x01 \x03(\x0b\x32\x15.penwatch.v1.PenScore\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x11GetHeatMapRequest\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\"<\n\x12GetHeatMapResponse\x12&\n\x08heat_map\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.HeatMap\"\xad\x01\n\nPenEpisode\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06pen_id\x18\x02 \x01(\t\x12\x0e\n\x06run_id\x18\x03 \x01(\t\x12%\n\x07\x65pisode\x18\x04 \x01(\x0b\x32\x14.penwatch.v1.Episode\x12\'\n\x08snapshot\x18\x05 \x01(\x0b\x32\x15.penwatch.v1.Evidence\x12#\n\x04\x63lip\x18\x06 \x01(\x0b\x32\x15.penwatch.v1.Evidence\"o\n\x13ListEpisodesRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"Z\n\x14ListEpisodesResponse\x12)\n\x08\x65pisodes\x18\x01 \x03(\x0b\x32\x17.penwatch.v1.PenEpisode\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"h\n\x10\x45xportCsvRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0f\n\x07start_s\x18\x02 \x01(\x01\x12\r\n\x05\x65nd_s\x18\x03 \x01(\x01\x12!\n\x05table\x18\x04 \x01(\x0e\x32\x12.penwatch.v1.Table\"!\n\x11\x45xportCsvResponse\x12\x0c\n\x04text\x18\x01 \x01(\t*9\n\x04Step\x12\x14\n\x10STEP_UNSPECIFIED\x10\x00\x12\x0c\n\x08STEP_DAY\x10\x01\x12\r\n\tSTEP_HOUR\x10\x02*e\n\x05Table\x12\x15\n\x11TABLE_UNSPECIFIED\x10\x00\x12\x0e\n\nTABLE_DAYS\x10\x01\x12\x0f\n\x0bTABLE_HOURS\x10\x02\x12\x12\n\x0eTABLE_EPISODES\x10\x03\x12\x10\n\x0cTABLE_ALERTS\x10\x04\x32\x8e\x04\n\x0eHistoryService\x12\x66\n\x0bListPeriods\x12\x1f.penwatch.v1.ListPeriodsRequest\x1a .penwatch.v1.ListPeriodsResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id\x12\x63\n\nListScores\x12\x1e.penwatch.v1.ListScoresRequest\x1a\x1f.penwatch.v1.ListScoresResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id\x12`\n\nGetHeatMap\x12\x1e.penwatch.v1.GetHeatMapRequest\x1a\x1f.penwatch.v1.GetHeatMapResponse\"\x11\xca\xf3\x18\r\n\x03\x01\x02\x04\x12\x06pen_id\x12i\n\x0cListEpisodes\x12 .penwatch.v1.ListEpisodesRequest\x1a!.penwatch.v1.ListEpisodesResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id\x12\x62\n\tExportCsv\x12\x1d.penwatch.v1.ExportCsvRequest\x1a\x1e.penwatch.v1.ExportCsvResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,36 +45,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HISTORYSERVICE'].methods_by_name['ListEpisodes']._serialized_options = b'\312\363\030\020\n\003\001\002\004\022\tparent_id'
   _globals['_HISTORYSERVICE'].methods_by_name['ExportCsv']._loaded_options = None
   _globals['_HISTORYSERVICE'].methods_by_name['ExportCsv']._serialized_options = b'\312\363\030\020\n\003\001\002\004\022\tparent_id'
-  _globals['_STEP']._serialized_start=1681
-  _globals['_STEP']._serialized_end=1738
-  _globals['_TABLE']._serialized_start=1740
-  _globals['_TABLE']._serialized_end=1841
+  _globals['_STEP']._serialized_start=1720
+  _globals['_STEP']._serialized_end=1777
+  _globals['_TABLE']._serialized_start=1779
+  _globals['_TABLE']._serialized_end=1880
   _globals['_PERIOD']._serialized_start=150
   _globals['_PERIOD']._serialized_end=509
   _globals['_LISTPERIODSREQUEST']._serialized_start=512
   _globals['_LISTPERIODSREQUEST']._serialized_end=655
   _globals['_LISTPERIODSRESPONSE']._serialized_start=657
   _globals['_LISTPERIODSRESPONSE']._serialized_end=741
-  _globals['_PENSCORE']._serialized_start=743
-  _globals['_PENSCORE']._serialized_end=861
-  _globals['_LISTSCORESREQUEST']._serialized_start=863
-  _globals['_LISTSCORESREQUEST']._serialized_end=940
-  _globals['_LISTSCORESRESPONSE']._serialized_start=942
-  _globals['_LISTSCORESRESPONSE']._serialized_end=1026
-  _globals['_GETHEATMAPREQUEST']._serialized_start=1028
-  _globals['_GETHEATMAPREQUEST']._serialized_end=1095
-  _globals['_GETHEATMAPRESPONSE']._serialized_start=1097
-  _globals['_GETHEATMAPRESPONSE']._serialized_end=1157
-  _globals['_PENEPISODE']._serialized_start=1160
-  _globals['_PENEPISODE']._serialized_end=1333
-  _globals['_LISTEPISODESREQUEST']._serialized_start=1335
-  _globals['_LISTEPISODESREQUEST']._serialized_end=1446
-  _globals['_LISTEPISODESRESPONSE']._serialized_start=1448
-  _globals['_LISTEPISODESRESPONSE']._serialized_end=1538
-  _globals['_EXPORTCSVREQUEST']._serialized_start=1540
-  _globals['_EXPORTCSVREQUEST']._serialized_end=1644
-  _globals['_EXPORTCSVRESPONSE']._serialized_start=1646
-  _globals['_EXPORTCSVRESPONSE']._serialized_end=1679
-  _globals['_HISTORYSERVICE']._serialized_start=1844
-  _globals['_HISTORYSERVICE']._serialized_end=2370
+  _globals['_PENSCORE']._serialized_start=744
+  _globals['_PENSCORE']._serialized_end=900
+  _globals['_LISTSCORESREQUEST']._serialized_start=902
+  _globals['_LISTSCORESREQUEST']._serialized_end=979
+  _globals['_LISTSCORESRESPONSE']._serialized_start=981
+  _globals['_LISTSCORESRESPONSE']._serialized_end=1065
+  _globals['_GETHEATMAPREQUEST']._serialized_start=1067
+  _globals['_GETHEATMAPREQUEST']._serialized_end=1134
+  _globals['_GETHEATMAPRESPONSE']._serialized_start=1136
+  _globals['_GETHEATMAPRESPONSE']._serialized_end=1196
+  _globals['_PENEPISODE']._serialized_start=1199
+  _globals['_PENEPISODE']._serialized_end=1372
+  _globals['_LISTEPISODESREQUEST']._serialized_start=1374
+  _globals['_LISTEPISODESREQUEST']._serialized_end=1485
+  _globals['_LISTEPISODESRESPONSE']._serialized_start=1487
+  _globals['_LISTEPISODESRESPONSE']._serialized_end=1577
+  _globals['_EXPORTCSVREQUEST']._serialized_start=1579
+  _globals['_EXPORTCSVREQUEST']._serialized_end=1683
+  _globals['_EXPORTCSVRESPONSE']._serialized_start=1685
+  _globals['_EXPORTCSVRESPONSE']._serialized_end=1718
+  _globals['_HISTORYSERVICE']._serialized_start=1883
+  _globals['_HISTORYSERVICE']._serialized_end=2409
 # @@protoc_insertion_point(module_scope)

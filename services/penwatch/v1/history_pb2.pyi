@@ -94,14 +94,16 @@ class ListPeriodsResponse(_message.Message):
     def __init__(self, periods: _Optional[_Iterable[_Union[Period, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class PenScore(_message.Message):
-    __slots__ = ("period", "trend", "models")
+    __slots__ = ("period", "trend", "models", "animals")
     PERIOD_FIELD_NUMBER: _ClassVar[int]
     TREND_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
+    ANIMALS_FIELD_NUMBER: _ClassVar[int]
     period: Period
     trend: _welfare_pb2.Trend
     models: _containers.RepeatedCompositeFieldContainer[_common_pb2.Model]
-    def __init__(self, period: _Optional[_Union[Period, _Mapping]] = ..., trend: _Optional[_Union[_welfare_pb2.Trend, _Mapping]] = ..., models: _Optional[_Iterable[_Union[_common_pb2.Model, _Mapping]]] = ...) -> None: ...
+    animals: _containers.RepeatedCompositeFieldContainer[_welfare_pb2.Animal]
+    def __init__(self, period: _Optional[_Union[Period, _Mapping]] = ..., trend: _Optional[_Union[_welfare_pb2.Trend, _Mapping]] = ..., models: _Optional[_Iterable[_Union[_common_pb2.Model, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[_welfare_pb2.Animal, _Mapping]]] = ...) -> None: ...
 
 class ListScoresRequest(_message.Message):
     __slots__ = ("parent_id", "page_size", "page_token")

@@ -26,15 +26,19 @@ from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 from penwatch.v1 import alerts_pb2 as penwatch_dot_v1_dot_alerts__pb2
 from penwatch.v1 import common_pb2 as penwatch_dot_v1_dot_common__pb2
 from penwatch.v1 import history_pb2 as penwatch_dot_v1_dot_history__pb2
+from penwatch.v1 import registry_pb2 as penwatch_dot_v1_dot_registry__pb2
+from penwatch.v1 import welfare_pb2 as penwatch_dot_v1_dot_welfare__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16penwatch/v1/live.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/alerts.proto\x1a\x18penwatch/v1/common.proto\x1a\x19penwatch/v1/history.proto\"7\n\x11GetPictureRequest\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61ny_age\x18\x02 \x01(\x08\";\n\x12GetPictureResponse\x12%\n\x07picture\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Picture\":\n\x11PutPictureRequest\x12%\n\x07picture\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Picture\"\x14\n\x12PutPictureResponse\"$\n\x12WatchTracksRequest\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\"W\n\x13WatchTracksResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Run\x12!\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x12.penwatch.v1.Frame\"9\n\x14WatchEpisodesRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"Q\n\x15WatchEpisodesResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12(\n\x07\x65pisode\x18\x02 \x01(\x0b\x32\x17.penwatch.v1.PenEpisode\"7\n\x12WatchAlertsRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"J\n\x13WatchAlertsResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12#\n\x06notice\x18\x02 \x01(\x0b\x32\x13.penwatch.v1.Notice2\x9f\x04\n\x0bLiveService\x12\x63\n\nGetPicture\x12\x1e.penwatch.v1.GetPictureRequest\x1a\x1f.penwatch.v1.GetPictureResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tcamera_id\x12j\n\nPutPicture\x12\x1e.penwatch.v1.PutPictureRequest\x1a\x1f.penwatch.v1.PutPictureResponse\"\x1b\xca\xf3\x18\x17\n\x02\x03\x04\x12\x11picture.camera_id\x12\x65\n\x0bWatchTracks\x12\x1f.penwatch.v1.WatchTracksRequest\x1a .penwatch.v1.WatchTracksResponse\"\x11\xca\xf3\x18\r\n\x03\x01\x02\x04\x12\x06pen_id0\x01\x12n\n\rWatchEpisodes\x12!.penwatch.v1.WatchEpisodesRequest\x1a\".penwatch.v1.WatchEpisodesResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id0\x01\x12h\n\x0bWatchAlerts\x12\x1f.penwatch.v1.WatchAlertsRequest\x1a .penwatch.v1.WatchAlertsResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16penwatch/v1/live.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\x1a\x18penwatch/v1/alerts.proto\x1a\x18penwatch/v1/common.proto\x1a\x19penwatch/v1/history.proto\x1a\x1apenwatch/v1/registry.proto\x1a\x19penwatch/v1/welfare.proto\"\xfb\x01\n\x08Standing\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\x12\x10\n\x08pen_name\x18\x02 \x01(\t\x12%\n\x07urgency\x18\x03 \x01(\x0e\x32\x14.penwatch.v1.Urgency\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12$\n\x05score\x18\x05 \x01(\x0b\x32\x15.penwatch.v1.PenScore\x12\r\n\x05stale\x18\x06 \x01(\x08\x12\"\n\x06\x61lerts\x18\x07 \x03(\x0b\x32\x12.penwatch.v1.Alert\x12$\n\x07\x63\x61meras\x18\x08 \x03(\x0b\x32\x13.penwatch.v1.Camera\x12\x17\n\x0f\x64own_camera_ids\x18\t \x03(\t\"P\n\x14ListStandingsRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Z\n\x15ListStandingsResponse\x12(\n\tstandings\x18\x01 \x03(\x0b\x32\x15.penwatch.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"7\n\x11GetPictureRequest\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61ny_age\x18\x02 \x01(\x08\"\x87\x01\n\x12GetPictureResponse\x12%\n\x07picture\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Picture\x12$\n\x07\x61nimals\x18\x02 \x03(\x0b\x32\x13.penwatch.v1.Animal\x12$\n\x06\x66ights\x18\x03 \x03(\x0b\x32\x14.penwatch.v1.Episode\":\n\x11PutPictureRequest\x12%\n\x07picture\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Picture\"\x14\n\x12PutPictureResponse\"$\n\x12WatchTracksRequest\x12\x0e\n\x06pen_id\x18\x01 \x01(\t\"W\n\x13WatchTracksResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.penwatch.v1.Run\x12!\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x12.penwatch.v1.Frame\"9\n\x14WatchEpisodesRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"Q\n\x15WatchEpisodesResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12(\n\x07\x65pisode\x18\x02 \x01(\x0b\x32\x17.penwatch.v1.PenEpisode\"7\n\x12WatchAlertsRequest\x12\x11\n\tparent_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"J\n\x13WatchAlertsResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12#\n\x06notice\x18\x02 \x01(\x0b\x32\x13.penwatch.v1.Notice*\x7f\n\x07Urgency\x12\x17\n\x13URGENCY_UNSPECIFIED\x10\x00\x12\x0e\n\nURGENCY_GO\x10\x01\x12\x11\n\rURGENCY_WATCH\x10\x02\x12\x13\n\x0fURGENCY_UNKNOWN\x10\x03\x12\x10\n\x0cURGENCY_FINE\x10\x04\x12\x11\n\rURGENCY_EMPTY\x10\x05\x32\x84\x05\n\x0bLiveService\x12\x63\n\rListStandings\x12!.penwatch.v1.ListStandingsRequest\x1a\".penwatch.v1.ListStandingsResponse\"\x0b\xca\xf3\x18\x07\n\x03\x01\x02\x04\x18\x01\x12\x63\n\nGetPicture\x12\x1e.penwatch.v1.GetPictureRequest\x1a\x1f.penwatch.v1.GetPictureResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tcamera_id\x12j\n\nPutPicture\x12\x1e.penwatch.v1.PutPictureRequest\x1a\x1f.penwatch.v1.PutPictureResponse\"\x1b\xca\xf3\x18\x17\n\x02\x03\x04\x12\x11picture.camera_id\x12\x65\n\x0bWatchTracks\x12\x1f.penwatch.v1.WatchTracksRequest\x1a .penwatch.v1.WatchTracksResponse\"\x11\xca\xf3\x18\r\n\x03\x01\x02\x04\x12\x06pen_id0\x01\x12n\n\rWatchEpisodes\x12!.penwatch.v1.WatchEpisodesRequest\x1a\".penwatch.v1.WatchEpisodesResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id0\x01\x12h\n\x0bWatchAlerts\x12\x1f.penwatch.v1.WatchAlertsRequest\x1a .penwatch.v1.WatchAlertsResponse\"\x14\xca\xf3\x18\x10\n\x03\x01\x02\x04\x12\tparent_id0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'penwatch.v1.live_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_LIVESERVICE'].methods_by_name['ListStandings']._loaded_options = None
+  _globals['_LIVESERVICE'].methods_by_name['ListStandings']._serialized_options = b'\312\363\030\007\n\003\001\002\004\030\001'
   _globals['_LIVESERVICE'].methods_by_name['GetPicture']._loaded_options = None
   _globals['_LIVESERVICE'].methods_by_name['GetPicture']._serialized_options = b'\312\363\030\020\n\003\001\002\004\022\tcamera_id'
   _globals['_LIVESERVICE'].methods_by_name['PutPicture']._loaded_options = None
@@ -45,26 +49,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LIVESERVICE'].methods_by_name['WatchEpisodes']._serialized_options = b'\312\363\030\020\n\003\001\002\004\022\tparent_id'
   _globals['_LIVESERVICE'].methods_by_name['WatchAlerts']._loaded_options = None
   _globals['_LIVESERVICE'].methods_by_name['WatchAlerts']._serialized_options = b'\312\363\030\020\n\003\001\002\004\022\tparent_id'
-  _globals['_GETPICTUREREQUEST']._serialized_start=144
-  _globals['_GETPICTUREREQUEST']._serialized_end=199
-  _globals['_GETPICTURERESPONSE']._serialized_start=201
-  _globals['_GETPICTURERESPONSE']._serialized_end=260
-  _globals['_PUTPICTUREREQUEST']._serialized_start=262
-  _globals['_PUTPICTUREREQUEST']._serialized_end=320
-  _globals['_PUTPICTURERESPONSE']._serialized_start=322
-  _globals['_PUTPICTURERESPONSE']._serialized_end=342
-  _globals['_WATCHTRACKSREQUEST']._serialized_start=344
-  _globals['_WATCHTRACKSREQUEST']._serialized_end=380
-  _globals['_WATCHTRACKSRESPONSE']._serialized_start=382
-  _globals['_WATCHTRACKSRESPONSE']._serialized_end=469
-  _globals['_WATCHEPISODESREQUEST']._serialized_start=471
-  _globals['_WATCHEPISODESREQUEST']._serialized_end=528
-  _globals['_WATCHEPISODESRESPONSE']._serialized_start=530
-  _globals['_WATCHEPISODESRESPONSE']._serialized_end=611
-  _globals['_WATCHALERTSREQUEST']._serialized_start=613
-  _globals['_WATCHALERTSREQUEST']._serialized_end=668
-  _globals['_WATCHALERTSRESPONSE']._serialized_start=670
-  _globals['_WATCHALERTSRESPONSE']._serialized_end=744
-  _globals['_LIVESERVICE']._serialized_start=747
-  _globals['_LIVESERVICE']._serialized_end=1290
+  _globals['_URGENCY']._serialized_start=1306
+  _globals['_URGENCY']._serialized_end=1433
+  _globals['_STANDING']._serialized_start=200
+  _globals['_STANDING']._serialized_end=451
+  _globals['_LISTSTANDINGSREQUEST']._serialized_start=453
+  _globals['_LISTSTANDINGSREQUEST']._serialized_end=533
+  _globals['_LISTSTANDINGSRESPONSE']._serialized_start=535
+  _globals['_LISTSTANDINGSRESPONSE']._serialized_end=625
+  _globals['_GETPICTUREREQUEST']._serialized_start=627
+  _globals['_GETPICTUREREQUEST']._serialized_end=682
+  _globals['_GETPICTURERESPONSE']._serialized_start=685
+  _globals['_GETPICTURERESPONSE']._serialized_end=820
+  _globals['_PUTPICTUREREQUEST']._serialized_start=822
+  _globals['_PUTPICTUREREQUEST']._serialized_end=880
+  _globals['_PUTPICTURERESPONSE']._serialized_start=882
+  _globals['_PUTPICTURERESPONSE']._serialized_end=902
+  _globals['_WATCHTRACKSREQUEST']._serialized_start=904
+  _globals['_WATCHTRACKSREQUEST']._serialized_end=940
+  _globals['_WATCHTRACKSRESPONSE']._serialized_start=942
+  _globals['_WATCHTRACKSRESPONSE']._serialized_end=1029
+  _globals['_WATCHEPISODESREQUEST']._serialized_start=1031
+  _globals['_WATCHEPISODESREQUEST']._serialized_end=1088
+  _globals['_WATCHEPISODESRESPONSE']._serialized_start=1090
+  _globals['_WATCHEPISODESRESPONSE']._serialized_end=1171
+  _globals['_WATCHALERTSREQUEST']._serialized_start=1173
+  _globals['_WATCHALERTSREQUEST']._serialized_end=1228
+  _globals['_WATCHALERTSRESPONSE']._serialized_start=1230
+  _globals['_WATCHALERTSRESPONSE']._serialized_end=1304
+  _globals['_LIVESERVICE']._serialized_start=1436
+  _globals['_LIVESERVICE']._serialized_end=2080
 # @@protoc_insertion_point(module_scope)

@@ -35,6 +35,11 @@ class LiveServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.ListStandings = channel.unary_unary(
+                '/penwatch.v1.LiveService/ListStandings',
+                request_serializer=penwatch_dot_v1_dot_live__pb2.ListStandingsRequest.SerializeToString,
+                response_deserializer=penwatch_dot_v1_dot_live__pb2.ListStandingsResponse.FromString,
+                _registered_method=True)
         self.GetPicture = channel.unary_unary(
                 '/penwatch.v1.LiveService/GetPicture',
                 request_serializer=penwatch_dot_v1_dot_live__pb2.GetPictureRequest.SerializeToString,
@@ -65,6 +70,13 @@ class LiveServiceStub:
 class LiveServiceServicer:
     """What is happening now. Every replica serves the same streams.
     """
+
+    def ListStandings(self, request, context):
+        """Every pen with its score, alerts and cameras, worst first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def GetPicture(self, request, context):
         """It waits a few seconds for a fresh one, and then gives the last that there is.
@@ -102,6 +114,11 @@ class LiveServiceServicer:
 
 def add_LiveServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'ListStandings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStandings,
+                    request_deserializer=penwatch_dot_v1_dot_live__pb2.ListStandingsRequest.FromString,
+                    response_serializer=penwatch_dot_v1_dot_live__pb2.ListStandingsResponse.SerializeToString,
+            ),
             'GetPicture': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPicture,
                     request_deserializer=penwatch_dot_v1_dot_live__pb2.GetPictureRequest.FromString,
@@ -138,6 +155,33 @@ def add_LiveServiceServicer_to_server(servicer, server):
 class LiveService:
     """What is happening now. Every replica serves the same streams.
     """
+
+    @staticmethod
+    def ListStandings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/penwatch.v1.LiveService/ListStandings',
+            penwatch_dot_v1_dot_live__pb2.ListStandingsRequest.SerializeToString,
+            penwatch_dot_v1_dot_live__pb2.ListStandingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def GetPicture(request,

@@ -100,18 +100,22 @@ class CameraStatus(_message.Message):
     def __init__(self, state: _Optional[_Union[CameraState, str]] = ..., reason: _Optional[str] = ..., last_frame_s: _Optional[float] = ..., last_usable_s: _Optional[float] = ..., frames_decoded: _Optional[int] = ..., frames_analysed: _Optional[int] = ..., frames_dropped: _Optional[int] = ..., replica: _Optional[str] = ..., reported_s: _Optional[float] = ...) -> None: ...
 
 class PutFarmRequest(_message.Message):
-    __slots__ = ("farm", "fields")
+    __slots__ = ("farm", "fields", "only_new")
     FARM_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     farm: Farm
     fields: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, farm: _Optional[_Union[Farm, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ...) -> None: ...
+    only_new: bool
+    def __init__(self, farm: _Optional[_Union[Farm, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ..., only_new: _Optional[bool] = ...) -> None: ...
 
 class PutFarmResponse(_message.Message):
-    __slots__ = ("farm",)
+    __slots__ = ("farm", "created")
     FARM_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
     farm: Farm
-    def __init__(self, farm: _Optional[_Union[Farm, _Mapping]] = ...) -> None: ...
+    created: bool
+    def __init__(self, farm: _Optional[_Union[Farm, _Mapping]] = ..., created: _Optional[bool] = ...) -> None: ...
 
 class GetFarmRequest(_message.Message):
     __slots__ = ("farm_id",)
@@ -152,20 +156,24 @@ class DeleteFarmResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class PutPenRequest(_message.Message):
-    __slots__ = ("pen", "fields", "since_s")
+    __slots__ = ("pen", "fields", "since_s", "only_new")
     PEN_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]
     SINCE_S_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     pen: _common_pb2.Pen
     fields: _containers.RepeatedScalarFieldContainer[str]
     since_s: float
-    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ..., since_s: _Optional[float] = ...) -> None: ...
+    only_new: bool
+    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ..., since_s: _Optional[float] = ..., only_new: _Optional[bool] = ...) -> None: ...
 
 class PutPenResponse(_message.Message):
-    __slots__ = ("pen",)
+    __slots__ = ("pen", "created")
     PEN_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
     pen: _common_pb2.Pen
-    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ...) -> None: ...
+    created: bool
+    def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., created: _Optional[bool] = ...) -> None: ...
 
 class GetPenRequest(_message.Message):
     __slots__ = ("pen_id",)
@@ -246,18 +254,22 @@ class SnoozePenResponse(_message.Message):
     def __init__(self, pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ...) -> None: ...
 
 class PutCameraRequest(_message.Message):
-    __slots__ = ("camera", "fields")
+    __slots__ = ("camera", "fields", "only_new")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     camera: Camera
     fields: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, camera: _Optional[_Union[Camera, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ...) -> None: ...
+    only_new: bool
+    def __init__(self, camera: _Optional[_Union[Camera, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ..., only_new: _Optional[bool] = ...) -> None: ...
 
 class PutCameraResponse(_message.Message):
-    __slots__ = ("camera",)
+    __slots__ = ("camera", "created")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
     camera: Camera
-    def __init__(self, camera: _Optional[_Union[Camera, _Mapping]] = ...) -> None: ...
+    created: bool
+    def __init__(self, camera: _Optional[_Union[Camera, _Mapping]] = ..., created: _Optional[bool] = ...) -> None: ...
 
 class GetCameraRequest(_message.Message):
     __slots__ = ("camera_id",)

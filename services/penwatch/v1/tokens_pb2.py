@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18penwatch/v1/tokens.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\"\x9e\x01\n\x05Token\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x1f\n\x04role\x18\x03 \x01(\x0e\x32\x11.penwatch.v1.Role\x12\x10\n\x08\x66\x61rm_ids\x18\x04 \x03(\t\x12\x11\n\tall_farms\x18\x05 \x01(\x08\x12\x11\n\tcreated_s\x18\x06 \x01(\x01\x12\x11\n\texpires_s\x18\x07 \x01(\x01\x12\x0f\n\x07revoked\x18\x08 \x01(\x08\"\x0f\n\rWhoAmIRequest\"3\n\x0eWhoAmIResponse\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.penwatch.v1.Token\"7\n\x12\x43reateTokenRequest\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.penwatch.v1.Token\"H\n\x13\x43reateTokenResponse\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.penwatch.v1.Token\x12\x0e\n\x06secret\x18\x02 \x01(\t\":\n\x11ListTokensRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListTokensResponse\x12\"\n\x06tokens\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Token\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"&\n\x12RevokeTokenRequest\x12\x10\n\x08token_id\x18\x01 \x01(\t\"\x15\n\x13RevokeTokenResponse2\xf3\x02\n\x0cTokenService\x12O\n\x06WhoAmI\x12\x1a.penwatch.v1.WhoAmIRequest\x1a\x1b.penwatch.v1.WhoAmIResponse\"\x0c\xca\xf3\x18\x08\n\x04\x01\x02\x03\x04\x18\x01\x12[\n\x0b\x43reateToken\x12\x1f.penwatch.v1.CreateTokenRequest\x1a .penwatch.v1.CreateTokenResponse\"\t\xca\xf3\x18\x05\n\x01\x04\x18\x01\x12X\n\nListTokens\x12\x1e.penwatch.v1.ListTokensRequest\x1a\x1f.penwatch.v1.ListTokensResponse\"\t\xca\xf3\x18\x05\n\x01\x04\x18\x01\x12[\n\x0bRevokeToken\x12\x1f.penwatch.v1.RevokeTokenRequest\x1a .penwatch.v1.RevokeTokenResponse\"\t\xca\xf3\x18\x05\n\x01\x04\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18penwatch/v1/tokens.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\"\x9e\x01\n\x05Token\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x1f\n\x04role\x18\x03 \x01(\x0e\x32\x11.penwatch.v1.Role\x12\x10\n\x08\x66\x61rm_ids\x18\x04 \x03(\t\x12\x11\n\tall_farms\x18\x05 \x01(\x08\x12\x11\n\tcreated_s\x18\x06 \x01(\x01\x12\x11\n\texpires_s\x18\x07 \x01(\x01\x12\x0f\n\x07revoked\x18\x08 \x01(\x08\"\x0f\n\rWhoAmIRequest\"3\n\x0eWhoAmIResponse\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.penwatch.v1.Token\"7\n\x12\x43reateTokenRequest\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.penwatch.v1.Token\"H\n\x13\x43reateTokenResponse\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.penwatch.v1.Token\x12\x0e\n\x06secret\x18\x02 \x01(\t\":\n\x11ListTokensRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListTokensResponse\x12\"\n\x06tokens\x18\x01 \x03(\x0b\x32\x12.penwatch.v1.Token\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"&\n\x12RevokeTokenRequest\x12\x10\n\x08token_id\x18\x01 \x01(\t\"\x15\n\x13RevokeTokenResponse\">\n\x17\x43reateSignInLinkRequest\x12\x10\n\x08token_id\x18\x01 \x01(\t\x12\x11\n\tlasting_s\x18\x02 \x01(\r\":\n\x18\x43reateSignInLinkResponse\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x11\n\texpires_s\x18\x02 \x01(\x01\"$\n\x14\x43reateSessionRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\":\n\x15\x43reateSessionResponse\x12\x0e\n\x06secret\x18\x01 \x01(\t\x12\x11\n\texpires_s\x18\x02 \x01(\x01\"\x16\n\x14\x44\x65leteSessionRequest\"\x17\n\x15\x44\x65leteSessionResponse2\xac\x05\n\x0cTokenService\x12O\n\x06WhoAmI\x12\x1a.penwatch.v1.WhoAmIRequest\x1a\x1b.penwatch.v1.WhoAmIResponse\"\x0c\xca\xf3\x18\x08\n\x04\x01\x02\x03\x04\x18\x01\x12[\n\x0b\x43reateToken\x12\x1f.penwatch.v1.CreateTokenRequest\x1a .penwatch.v1.CreateTokenResponse\"\t\xca\xf3\x18\x05\n\x01\x04\x18\x01\x12X\n\nListTokens\x12\x1e.penwatch.v1.ListTokensRequest\x1a\x1f.penwatch.v1.ListTokensResponse\"\t\xca\xf3\x18\x05\n\x01\x04\x18\x01\x12[\n\x0bRevokeToken\x12\x1f.penwatch.v1.RevokeTokenRequest\x1a .penwatch.v1.RevokeTokenResponse\"\t\xca\xf3\x18\x05\n\x01\x04\x18\x01\x12l\n\x10\x43reateSignInLink\x12$.penwatch.v1.CreateSignInLinkRequest\x1a%.penwatch.v1.CreateSignInLinkResponse\"\x0b\xca\xf3\x18\x07\n\x03\x01\x02\x04\x18\x01\x12\x64\n\rCreateSession\x12!.penwatch.v1.CreateSessionRequest\x1a\".penwatch.v1.CreateSessionResponse\"\x0c\xca\xf3\x18\x08\n\x04\x01\x02\x03\x04\x18\x01\x12\x63\n\rDeleteSession\x12!.penwatch.v1.DeleteSessionRequest\x1a\".penwatch.v1.DeleteSessionResponse\"\x0b\xca\xf3\x18\x07\n\x03\x01\x02\x04\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,6 +40,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TOKENSERVICE'].methods_by_name['ListTokens']._serialized_options = b'\312\363\030\005\n\001\004\030\001'
   _globals['_TOKENSERVICE'].methods_by_name['RevokeToken']._loaded_options = None
   _globals['_TOKENSERVICE'].methods_by_name['RevokeToken']._serialized_options = b'\312\363\030\005\n\001\004\030\001'
+  _globals['_TOKENSERVICE'].methods_by_name['CreateSignInLink']._loaded_options = None
+  _globals['_TOKENSERVICE'].methods_by_name['CreateSignInLink']._serialized_options = b'\312\363\030\007\n\003\001\002\004\030\001'
+  _globals['_TOKENSERVICE'].methods_by_name['CreateSession']._loaded_options = None
+  _globals['_TOKENSERVICE'].methods_by_name['CreateSession']._serialized_options = b'\312\363\030\010\n\004\001\002\003\004\030\001'
+  _globals['_TOKENSERVICE'].methods_by_name['DeleteSession']._loaded_options = None
+  _globals['_TOKENSERVICE'].methods_by_name['DeleteSession']._serialized_options = b'\312\363\030\007\n\003\001\002\004\030\001'
   _globals['_TOKEN']._serialized_start=68
   _globals['_TOKEN']._serialized_end=226
   _globals['_WHOAMIREQUEST']._serialized_start=228
@@ -58,6 +64,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REVOKETOKENREQUEST']._serialized_end=610
   _globals['_REVOKETOKENRESPONSE']._serialized_start=612
   _globals['_REVOKETOKENRESPONSE']._serialized_end=633
-  _globals['_TOKENSERVICE']._serialized_start=636
-  _globals['_TOKENSERVICE']._serialized_end=1007
+  _globals['_CREATESIGNINLINKREQUEST']._serialized_start=635
+  _globals['_CREATESIGNINLINKREQUEST']._serialized_end=697
+  _globals['_CREATESIGNINLINKRESPONSE']._serialized_start=699
+  _globals['_CREATESIGNINLINKRESPONSE']._serialized_end=757
+  _globals['_CREATESESSIONREQUEST']._serialized_start=759
+  _globals['_CREATESESSIONREQUEST']._serialized_end=795
+  _globals['_CREATESESSIONRESPONSE']._serialized_start=797
+  _globals['_CREATESESSIONRESPONSE']._serialized_end=855
+  _globals['_DELETESESSIONREQUEST']._serialized_start=857
+  _globals['_DELETESESSIONREQUEST']._serialized_end=879
+  _globals['_DELETESESSIONRESPONSE']._serialized_start=881
+  _globals['_DELETESESSIONRESPONSE']._serialized_end=904
+  _globals['_TOKENSERVICE']._serialized_start=907
+  _globals['_TOKENSERVICE']._serialized_end=1591
 # @@protoc_insertion_point(module_scope)

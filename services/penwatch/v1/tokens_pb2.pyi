@@ -76,3 +76,41 @@ class RevokeTokenRequest(_message.Message):
 class RevokeTokenResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class CreateSignInLinkRequest(_message.Message):
+    __slots__ = ("token_id", "lasting_s")
+    TOKEN_ID_FIELD_NUMBER: _ClassVar[int]
+    LASTING_S_FIELD_NUMBER: _ClassVar[int]
+    token_id: str
+    lasting_s: int
+    def __init__(self, token_id: _Optional[str] = ..., lasting_s: _Optional[int] = ...) -> None: ...
+
+class CreateSignInLinkResponse(_message.Message):
+    __slots__ = ("url", "expires_s")
+    URL_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_S_FIELD_NUMBER: _ClassVar[int]
+    url: str
+    expires_s: float
+    def __init__(self, url: _Optional[str] = ..., expires_s: _Optional[float] = ...) -> None: ...
+
+class CreateSessionRequest(_message.Message):
+    __slots__ = ("code",)
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    def __init__(self, code: _Optional[str] = ...) -> None: ...
+
+class CreateSessionResponse(_message.Message):
+    __slots__ = ("secret", "expires_s")
+    SECRET_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_S_FIELD_NUMBER: _ClassVar[int]
+    secret: str
+    expires_s: float
+    def __init__(self, secret: _Optional[str] = ..., expires_s: _Optional[float] = ...) -> None: ...
+
+class DeleteSessionRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class DeleteSessionResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

@@ -54,6 +54,21 @@ class TokenServiceStub:
                 request_serializer=penwatch_dot_v1_dot_tokens__pb2.RevokeTokenRequest.SerializeToString,
                 response_deserializer=penwatch_dot_v1_dot_tokens__pb2.RevokeTokenResponse.FromString,
                 _registered_method=True)
+        self.CreateSignInLink = channel.unary_unary(
+                '/penwatch.v1.TokenService/CreateSignInLink',
+                request_serializer=penwatch_dot_v1_dot_tokens__pb2.CreateSignInLinkRequest.SerializeToString,
+                response_deserializer=penwatch_dot_v1_dot_tokens__pb2.CreateSignInLinkResponse.FromString,
+                _registered_method=True)
+        self.CreateSession = channel.unary_unary(
+                '/penwatch.v1.TokenService/CreateSession',
+                request_serializer=penwatch_dot_v1_dot_tokens__pb2.CreateSessionRequest.SerializeToString,
+                response_deserializer=penwatch_dot_v1_dot_tokens__pb2.CreateSessionResponse.FromString,
+                _registered_method=True)
+        self.DeleteSession = channel.unary_unary(
+                '/penwatch.v1.TokenService/DeleteSession',
+                request_serializer=penwatch_dot_v1_dot_tokens__pb2.DeleteSessionRequest.SerializeToString,
+                response_deserializer=penwatch_dot_v1_dot_tokens__pb2.DeleteSessionResponse.FromString,
+                _registered_method=True)
 
 
 class TokenServiceServicer:
@@ -85,6 +100,27 @@ class TokenServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateSignInLink(self, request, context):
+        """A link that signs one browser in to the dashboard, once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSession(self, request, context):
+        """A secret that stands for a token for 30 days, and ends with that token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteSession(self, request, context):
+        """Ends the session whose secret the call carries.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TokenServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -107,6 +143,21 @@ def add_TokenServiceServicer_to_server(servicer, server):
                     servicer.RevokeToken,
                     request_deserializer=penwatch_dot_v1_dot_tokens__pb2.RevokeTokenRequest.FromString,
                     response_serializer=penwatch_dot_v1_dot_tokens__pb2.RevokeTokenResponse.SerializeToString,
+            ),
+            'CreateSignInLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSignInLink,
+                    request_deserializer=penwatch_dot_v1_dot_tokens__pb2.CreateSignInLinkRequest.FromString,
+                    response_serializer=penwatch_dot_v1_dot_tokens__pb2.CreateSignInLinkResponse.SerializeToString,
+            ),
+            'CreateSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSession,
+                    request_deserializer=penwatch_dot_v1_dot_tokens__pb2.CreateSessionRequest.FromString,
+                    response_serializer=penwatch_dot_v1_dot_tokens__pb2.CreateSessionResponse.SerializeToString,
+            ),
+            'DeleteSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteSession,
+                    request_deserializer=penwatch_dot_v1_dot_tokens__pb2.DeleteSessionRequest.FromString,
+                    response_serializer=penwatch_dot_v1_dot_tokens__pb2.DeleteSessionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -217,6 +268,87 @@ class TokenService:
             '/penwatch.v1.TokenService/RevokeToken',
             penwatch_dot_v1_dot_tokens__pb2.RevokeTokenRequest.SerializeToString,
             penwatch_dot_v1_dot_tokens__pb2.RevokeTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSignInLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/penwatch.v1.TokenService/CreateSignInLink',
+            penwatch_dot_v1_dot_tokens__pb2.CreateSignInLinkRequest.SerializeToString,
+            penwatch_dot_v1_dot_tokens__pb2.CreateSignInLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/penwatch.v1.TokenService/CreateSession',
+            penwatch_dot_v1_dot_tokens__pb2.CreateSessionRequest.SerializeToString,
+            penwatch_dot_v1_dot_tokens__pb2.CreateSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/penwatch.v1.TokenService/DeleteSession',
+            penwatch_dot_v1_dot_tokens__pb2.DeleteSessionRequest.SerializeToString,
+            penwatch_dot_v1_dot_tokens__pb2.DeleteSessionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -14,8 +14,8 @@ from cachetools import TTLCache, cached
 from penwatch.caller import Caller
 from penwatch.errors import ExpiredError, PenwatchError
 from penwatch.names import farm_of
+from penwatch.storage.scopes import within
 from penwatch.storage.store import Store, Tables
-from penwatch.welfare.queries import within
 
 EPISODES, NOTICES = "episode", "notice"
 POLL_S, QUIET_S, AT_ONCE = 0.1, 10, 200

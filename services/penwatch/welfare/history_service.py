@@ -14,6 +14,7 @@ from penwatch.storage.history import episode_of
 from penwatch.storage.packing import summed_heat
 from penwatch.storage.records import LARGEST_PAGE, page_position, page_size, page_token
 from penwatch.storage.rows import HEAT_GRID
+from penwatch.storage.scopes import within
 from penwatch.storage.store import Store, Tables
 from penwatch.v1 import history_pb2 as api
 from penwatch.v1.alerts_pb2 import ListAlertsRequest
@@ -23,7 +24,7 @@ from penwatch.welfare import csv_export
 from penwatch.welfare.alerts.service import AlertService
 from penwatch.welfare.links import Links
 from penwatch.welfare.periods import as_of, why_unseen
-from penwatch.welfare.queries import span_of, within
+from penwatch.welfare.queries import span_of
 from penwatch.welfare.recording import pen_episode
 
 

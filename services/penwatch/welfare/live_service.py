@@ -10,11 +10,13 @@ from cachetools import TTLCache, cached
 from penwatch.caller import Caller
 from penwatch.errors import NotFoundError
 from penwatch.names import pen_of
+from penwatch.storage.records import page_position, page_size, page_token
+from penwatch.storage.scopes import visible
 from penwatch.storage.store import Store, Tables
 from penwatch.v1 import live_pb2 as api
 from penwatch.v1.alerts_pb2 import Notice
-from penwatch.v1.common_pb2 import ALERT_KIND_CAMERA_MOVED, Picture
-from penwatch.v1.history_pb2 import PenEpisode
+from penwatch.v1.common_pb2 import ALERT_KIND_CAMERA_MOVED, Episode, Picture
+from penwatch.v1.history_pb2 import PenEpisode, PenScore
 from penwatch.video.stills import decode_still
 from penwatch.welfare.alerts import rules
 from penwatch.welfare.alerts.incidents import Incidents
@@ -22,11 +24,14 @@ from penwatch.welfare.checks import Checks, check_picture
 from penwatch.welfare.events import EPISODES, NOTICES, Events
 from penwatch.welfare.exhibits import Exhibits
 from penwatch.welfare.links import Links
+from penwatch.welfare.standings import standings
 from penwatch.welfare.view_shift import compare_view
 
 FRESH_S, LONGEST_WAIT_S, WATCHED_S, POLL_S = 4, 5, 30, 0.2
 # A view must differ in so many checks in a row, which a passing tractor does not bring about.
 CHECK_EVERY_S, STRIKES = 45, 4
+# An episode is recorded some seconds behind the picture.
+FIGHT_SHOWN_S = 6
 
 
 class LiveService:
@@ -36,6 +41,20 @@ class LiveService:
         self._store, self._links, self._checks, self._clock = store, links, checks, clock
         self._events = Events(store)
         self._tracks = cached(TTLCache(10_000, POLL_S), lock=threading.Lock())(self._read_tracks)
+
+    def list_standings(
+        self, request: api.ListStandingsRequest, caller: Caller
+    ) -> api.ListStandingsResponse:
+        start = max(page_position(request.page_token, [int])[0], 0) if request.page_token else 0
+        end = start + page_size(request)
+        with self._store.reading() as db:
+            found = standings(db, visible(db, request.parent_id, caller), self._clock())
+            response = api.ListStandingsResponse(
+                standings=found[start:end], next_page_token=page_token([end]) * (end < len(found))
+            )
+            gravest = (each.alerts[0] for each in response.standings if each.alerts)
+            self._links.fill_alerts(db, gravest, caller.token.id)
+        return response
 
     def get_picture(self, request: api.GetPictureRequest, caller: Caller) -> api.GetPictureResponse:
         camera_id, now_s, asked_s = request.camera_id, self._clock(), time.monotonic()
@@ -57,7 +76,8 @@ class LiveService:
             time.sleep(POLL_S)
         if not row:
             raise NotFoundError(f"{camera_id} has given no picture yet")
-        return api.GetPictureResponse(picture=Picture.FromString(row.body))
+        with self._store.reading() as db:
+            return _explained(db, Picture.FromString(row.body))
 
     def put_picture(self, request: api.PutPictureRequest) -> api.PutPictureResponse:
         picture, now_s = request.picture, self._clock()
@@ -148,3 +168,20 @@ class LiveService:
             for alert in incidents.unresolved(ALERT_KIND_CAMERA_MOVED):
                 if alert.camera_id == camera_id:
                     incidents.resolve(alert)
+
+
+def _explained(db: Tables, picture: Picture) -> api.GetPictureResponse:
+    """Track ids hold only within a run, which is that of the pen's newest frame."""
+    pen_id, response = pen_of(picture.camera_id), api.GetPictureResponse(picture=picture)
+    state = db.pen_states.first("live", pen_id=pen_id)
+    run = api.WatchTracksResponse.FromString(state.live if state else b"").run
+    if run.camera_id == picture.camera_id:
+        judged, tracks = db.scores.find(pen_id) or PenScore(), set(picture.frame.track_ids)
+        response.animals.extend(
+            each for each in judged.animals if each.run_id == run.id and each.track_id in tracks
+        )
+        lately = Episode(start_s=picture.time_s - FIGHT_SHOWN_S, end_s=picture.time_s)
+        response.fights.extend(
+            fight for run_id, fight in db.history(pen_id).overlapping(lately) if run_id == run.id
+        )
+    return response

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from penwatch.caller import Caller
 from penwatch.errors import PenwatchError
 from penwatch.names import pen_of
+from penwatch.storage.scopes import visible
 from penwatch.storage.store import Store, Tables
 from penwatch.v1 import alerts_pb2 as api
 from penwatch.v1.common_pb2 import ALERT_KIND_CAMERA_MOVED
 from penwatch.welfare.alerts.incidents import Incidents
 from penwatch.welfare.links import Links
-from penwatch.welfare.queries import span_of, within
+from penwatch.welfare.queries import span_of
 
 
 class AlertService:
@@ -27,7 +28,7 @@ class AlertService:
                 start_s=span_of(request),
                 state=list(request.states) or None,
                 label=slice(api.LABEL_RIGHT, None) if request.labelled_only else None,
-                **within(db, request.parent_id),
+                **visible(db, request.parent_id, caller),
             )
             response = api.ListAlertsResponse(
                 alerts=map(db.alerts.parsed, rows), next_page_token=token

@@ -89,4 +89,5 @@ def upgrade() -> None:
             blob="body sealed status")
     _create("replicas", "id", text="id site", real="seen_s", blob="body token")
     _create("tokens", "id", "hash", text="id hash", blob="body")
+    _create("passes", "hash", "token_id", text="hash token_id", real="expires_s")
     _create("jobs", "name", text="name", real="due_s")

@@ -1,0 +1,1 @@
+"""The REST API: a path for each gRPC method, with all else read from the protos."""
