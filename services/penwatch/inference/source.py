@@ -31,6 +31,9 @@ class ModelSource:
         from penwatch.inference.local import LocalModel
 
         folder = (self.repository or SHIPPED_MODELS) / name
+        if not (versions(folder) or (folder / "manifest.json").is_file()):
+            # This may be told to a client, who has no business with the server's paths.
+            raise PenwatchError(f"the model repository holds no model {name!r}")
         if version and version not in versions(folder):
             raise PenwatchError(f"the model repository has no version {version} of {name}")
         return LocalModel(folder / str(version or ""), steady_shape=steady_shape)
