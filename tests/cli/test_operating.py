@@ -17,6 +17,7 @@ from penwatch.cli.main import app
 from penwatch.client import Client
 from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.training.fit_tree import read_meals
+from penwatch.v1.tokens_pb2 import CreateSessionRequest
 from penwatch.video.pictures import decode_picture
 from serving import ADMIN, Serve, add_camera, eventually, minutes_ago, new_token, node, pictures
 from support import encode, penwatch, read_csv
@@ -50,8 +51,9 @@ def run(running):
 
 def test_serve_needs_no_set_up_and_shows_its_admin_token_once(tmp_path):
     with Serve("--demo", folder=tmp_path, variables={}) as server:
-        _, dashboard, token = (line.split()[-1] for line in server.banner.splitlines())
+        _, dashboard, link, token = (line.split()[-1] for line in server.banner.splitlines())
         assert dashboard.startswith("http://127.0.0.1:")
+        assert link.startswith(dashboard)
         with Client(server.address, token) as client:
             assert len(next(client.watch_tracks("demo/lambs")).frame.track_ids) == 8
         server.stop()
@@ -207,6 +209,9 @@ def test_a_farm_is_set_up_fed_from_a_card_and_taken_down(run, running, tmp_path)
         running[0].address, run("token create app --role viewer --farm vale --lasting 1d")
     ) as viewer:
         assert [farm.name for farm in viewer.farms()] == ["<b>Vale</b>"]
+        code = run("token link", viewer.who_am_i().id).strip().partition("#")[2]
+        with Client(running[0].address, client.call(CreateSessionRequest(code=code)).secret) as tab:
+            assert tab.who_am_i().name == "app"
         run("token revoke", viewer.who_am_i().id)
     assert "revoked" in run("token list")
     assert "0 s, 0 files" in run("replicas")

@@ -212,14 +212,14 @@ def upload(
     named = [time for segment in plan.segments if (time := time_in_name(segment.name))]
     if len(named) == len(set(named)) == len(files) > 1:
         # Names follow the farm's wall clock, which may have been changed between two files.
-        times_s = [op.in_zone(time, days).timestamp() for time in named]
+        times_s = [days.aware(time).timestamp() for time in named]
         files = [File(each.path, s - times_s[0]) for each, s in zip(files, times_s, strict=True)]
     waiting = ""
     with (
         client_of(context.params | op.given(server=ingest)) as taker,
         progress("Uploading", plan.duration_s) as advance,
     ):
-        for response in taker.upload(camera, op.in_zone(began, days), files, replace=replace):
+        for response in taker.upload(camera, days.aware(began), files, replace=replace):
             advance(response.read_s)
             if response.waiting_for and not waiting:
                 print(f"Waiting: {response.waiting_for}", file=sys.stderr, flush=True)

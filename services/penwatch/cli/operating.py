@@ -42,20 +42,8 @@ def parsed_time(text: str, option: str) -> datetime:
         ) from None
 
 
-def in_zone(time: datetime, days: "Days") -> datetime:
-    if time.tzinfo:
-        return time
-    first, second = (time.replace(tzinfo=days.zone, fold=fold) for fold in (0, 1))
-    if first.utcoffset() != second.utcoffset():
-        raise PenwatchError(
-            f"the clocks changed around {time.isoformat()}; write"
-            f" {first.isoformat()} or {second.isoformat()}"
-        )
-    return first
-
-
 def farm_time(client: "Client", path: str, text: str | None) -> datetime | None:
-    return in_zone(parsed_time(text, "a time"), days_of(client, path)) if text else None
+    return days_of(client, path).aware(parsed_time(text, "a time")) if text else None
 
 
 def farm_span(

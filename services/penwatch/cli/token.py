@@ -77,6 +77,22 @@ def whoami(client: "Client", json: op.Json = False) -> None:
 
 @app.command()
 @connected
+def link(
+    client: "Client",
+    token_id: Annotated[
+        str, typer.Argument(metavar="[ID]", help="By default the token in use.")
+    ] = "",
+    lasting: Annotated[str, typer.Option(metavar="DURATION", help="Up to 7d.")] = "1h",
+) -> None:
+    """Print a link that signs one browser in to the dashboard, once."""
+    from penwatch.v1.tokens_pb2 import CreateSignInLinkRequest
+
+    lasting_s = min(round(op.duration_s(lasting)), 2**31)
+    print(client.call(CreateSignInLinkRequest(token_id=token_id, lasting_s=lasting_s)).url)
+
+
+@app.command()
+@connected
 def revoke(client: "Client", token_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     """Revoke a token, with its streams and its links."""
     from penwatch.v1.tokens_pb2 import RevokeTokenRequest
