@@ -1,9 +1,9 @@
 """The chart's monitors, rules and dashboards, with a real Prometheus and a real Alertmanager."""
 
-import re
 import subprocess
 import time
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -15,45 +15,43 @@ from serving import eventually
 from stack.prometheus import MONITORING, PROMTOOL, Alertmanager, Prometheus, panel_queries
 
 pytestmark = pytest.mark.cluster
-CAMERA, META = "watch/top/north", "__meta_kubernetes"
+CAMERA = "watch/top/north"
 
 
-def pod_metrics(api, namespace, pod):
-    return f"{api}/api/v1/namespaces/{namespace}/pods/{pod}/proxy/metrics"
+def scrape_config(release, monitor, api):
+    """What the Prometheus Operator makes of a ServiceMonitor, but by way of the API server.
 
-
-def scrape_config(monitor, api):
-    """What the Prometheus Operator makes of a ServiceMonitor, but by way of the API server."""
-    namespace, (endpoint,) = monitor["metadata"]["namespace"], monitor["spec"]["endpoints"]
-    wanted = {f"{META}_endpoint_port_name": endpoint["port"]} | {
-        f"{META}_service_label_{re.sub('[./]', '_', name)}": value
-        for name, value in monitor["spec"]["selector"]["matchLabels"].items()
-    }
-    copied = {
-        "namespace": f"{META}_namespace",
-        "pod": f"{META}_pod_name",
-        "instance": "__address__",
-    }
+    Debian's Prometheus has no Kubernetes discovery, so the endpoints are looked up here.
+    """
+    (endpoint,), wanted = monitor["spec"]["endpoints"], monitor["spec"]["selector"]["matchLabels"]
+    selector = ",".join(f"{name}={value}" for name, value in wanted.items())
+    pods = [
+        (each["targetRef"]["name"], port["port"])
+        for found in release.get("endpointslices", f"--selector={selector}")["items"]
+        for port in found["ports"]
+        if port["name"] == endpoint["port"]
+        for each in found["endpoints"]
+        if each["conditions"]["ready"]
+    ]
+    path = f"/api/v1/namespaces/{release.namespace}/pods/{{}}:{{}}/proxy/metrics"
     return {
         "job_name": monitor["metadata"]["name"],
         "scrape_interval": endpoint["interval"],
-        "kubernetes_sd_configs": [
-            {"role": "endpoints", "api_server": api, "namespaces": {"names": [namespace]}}
+        "static_configs": [
+            {
+                "targets": [api],
+                "labels": {
+                    "namespace": release.namespace,
+                    "pod": pod,
+                    "instance": pod,
+                    "__metrics_path__": path.format(pod, port),
+                },
+            }
+            for pod, port in pods
         ],
         "relabel_configs": [
-            *({"action": "keep", "source_labels": [k], "regex": v} for k, v in wanted.items()),
-            *({"target_label": to, "source_labels": [source]} for to, source in copied.items()),
-            *(
-                {key.replace("Label", "_label"): value for key, value in step.items()}
-                for step in endpoint["relabelings"]
-            ),
-            {
-                "source_labels": ["pod", "__address__"],
-                "regex": r"(.+);.+:(\d+)",
-                "target_label": "__metrics_path__",
-                "replacement": pod_metrics("", namespace, "${1}:${2}"),
-            },
-            {"target_label": "__address__", "replacement": api.removeprefix("http://")},
+            {key.replace("Label", "_label"): value for key, value in step.items()}
+            for step in endpoint["relabelings"]
         ],
     }
 
@@ -63,20 +61,20 @@ def read_only_api():
     command = ["kubectl", "proxy", "--port=0", "--reject-methods=^(POST|PUT|PATCH|DELETE)$"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as proxy:
         try:
-            yield f"http://{proxy.stdout.readline().split()[-1]}"
+            yield proxy.stdout.readline().split()[-1]
         finally:
             proxy.terminate()
 
 
 @pytest.fixture
 def watchers(release, tmp_path_factory):
-    text = run("helm", "template", release.name, CHART, "-n", release.namespace, *MONITORING)
+       text = run("helm", "template", release.name, CHART, "-n", release.namespace, *MONITORING)
     things = list(filter(None, yaml.safe_load_all(text)))
     (rules,) = (thing["spec"] for thing in things if thing["kind"] == "PrometheusRule")
     with read_only_api() as api, Alertmanager(tmp_path_factory.mktemp("alerts")) as alertmanager:
-        scrapes = [scrape_config(t, api) for t in things if t["kind"] == "ServiceMonitor"]
+        scrapes = [scrape_config(release, t, api) for t in things if t["kind"] == "ServiceMonitor"]
         with Prometheus(tmp_path_factory.mktemp("series"), scrapes, rules, alertmanager) as server:
-            yield api, server, alertmanager
+            yield server, alertmanager
 
 
 def until_none(find, within_s=PATIENCE_S / 3):
@@ -89,7 +87,7 @@ def until_none(find, within_s=PATIENCE_S / 3):
 def test_every_service_is_watched_and_each_fault_fires_its_own_alert(
     release, camera, watched, watchers
 ):
-    api, prometheus, alertmanager = watchers
+    prometheus, alertmanager = watchers
 
     def firing():
         return {each["labels"]["alertname"]: each for each in alertmanager.alerts()}
@@ -97,12 +95,6 @@ def test_every_service_is_watched_and_each_fault_fires_its_own_alert(
     watched(CAMERA)
     jobs = {f"penwatch-{name}" for name in (*SERVICES, "triton")}
     until_none(lambda: jobs ^ {labels["job"] for labels, _ in prometheus.query("up == 1")})
-    for name in SERVICES:
-        pod = release.pods(name)[0]["metadata"]["name"]
-        page = httpx.get(pod_metrics(api, release.namespace, f"{pod}:9090")).text
-        assert "of-the-tests" not in page + release.kubectl("logs", pod)
-        run(PROMTOOL, "check", "metrics", stdin=page)
-
     queries = panel_queries(release.namespace, "watch")
     queries = {panel: query for panel, query in queries.items() if "nv_gpu_" not in query}
     until_none(lambda: [panel for panel, query in queries.items() if not prometheus.query(query)])
@@ -113,6 +105,11 @@ def test_every_service_is_watched_and_each_fault_fires_its_own_alert(
         alert = eventually(lambda: firing().get("PenwatchCameraOffline"), PATIENCE_S)
         assert alert["annotations"]["summary"] == f"The camera {CAMERA} gives no frames."
         assert set(firing()) == {"PenwatchCameraOffline"}
+        for target in prometheus.get("/api/v1/targets").json()["data"]["activeTargets"]:
+            if target["labels"]["job"] != "penwatch-triton":
+                run(PROMTOOL, "check", "metrics", stdin=(page := httpx.get(target["scrapeUrl"]).text))
+                log = release.kubectl("logs", target["labels"]["pod"])
+                assert urlsplit(camera.url).password not in page + log
     finally:
         camera.start()
 

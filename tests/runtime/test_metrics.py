@@ -2,24 +2,26 @@
 
 import json
 import socket
+import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import grpc
 import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
 from penwatch.caller import Caller
 from penwatch.client import Client
 from penwatch.errors import NotFoundError, PenwatchError
 from penwatch.ingest.stopwatch import Stopwatch
-from penwatch.registry.metrics import MOST_REPLICAS_AT_A_SITE, FleetMetrics
+from penwatch.registry.metrics import MOST_REPLICAS_AT_A_SITE, fleet_metrics
 from penwatch.runtime.metrics import expiries_of
 from penwatch.runtime.trace import received_trace
+from penwatch.storage.store import Store
 from penwatch.v1 import registry_pb2 as api
 from penwatch.v1.leases_pb2 import HeartbeatRequest, ListReplicasRequest, Measures, Replica
 from penwatch.v1.registry_pb2_grpc import RegistryServiceStub
@@ -36,6 +38,7 @@ from serving import (
     node,
     self_signed,
 )
+from stack.servers import Postgres
 from yard import CAMERA, NOON, PEN, fight
 
 URL, PASSWORD = "rtsp://127.0.0.1:9/video", "can4ry"
@@ -59,9 +62,7 @@ class Page:
 
 
 def scrape(yard):
-    registry = CollectorRegistry()
-    registry.register(FleetMetrics(yard.store, yard.clock))
-    return Page(generate_latest(registry).decode())
+    return Page(fleet_metrics(yard.store, yard.clock).decode())
 
 
 def beat(yard, name="box", *, token="farm", farm="hill", camera=CAMERA, frames=0, **replica):
@@ -135,6 +136,13 @@ def test_a_replica_with_a_new_token_counts_once_and_its_name_stays_text(yard):
     assert [(s.labels["replica"], s.value) for s in scrape(yard).all("spool_bytes")] == [(name, 2)]
 
 
+def test_no_number_from_a_farm_spoils_the_page(yard):
+    yard.stock(url=URL, site="barn")
+    beat(yard, spool_bytes=2**64 - 1, spool_age_s=float("nan"), clock_skew_s=float("-inf"))
+    page = scrape(yard)
+    assert (page("spool_bytes"), page("ingest_clock_skew_seconds")) == (2**64 - 1, float("-inf"))
+
+
 def test_a_pushed_camera_is_counted_by_its_newest_replica_and_is_never_missed(yard):
     yard.stock(site="barn")
     assert scrape(yard)("camera_state", state="idle") == 1
@@ -163,6 +171,18 @@ def test_alerts_and_their_undelivered_messages_are_counted(yard):
     assert [page("alerts_unresolved", kind=kind) for kind in ("fighting", "downed")] == [1, 0]
     assert (page("webhook_backlog_messages"), page("webhook_backlog_age_seconds")) == (1, 45)
     assert PASSWORD not in page.text
+
+
+@pytest.mark.stack
+def test_a_database_that_is_down_is_a_metric_and_not_a_failed_scrape(tmp_path_factory):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Postgres(Path(folder)) as server,
+        Store(tmp_path_factory.mktemp("store"), server.url()) as store,
+    ):
+        assert Page(fleet_metrics(store).decode())("database_up") == 1
+        server.kill()
+        assert Page(fleet_metrics(store).decode())("database_up") == 0
 
 
 def test_a_failed_call_is_counted_and_not_timed():

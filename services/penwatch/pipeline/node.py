@@ -12,7 +12,7 @@ from penwatch.inference.source import ModelSource
 from penwatch.jobs import repeating
 from penwatch.names import check_id, digest
 from penwatch.pipeline import surroundings
-from penwatch.registry.metrics import FleetMetrics
+from penwatch.registry.metrics import fleet_metrics
 from penwatch.registry.tokens import TokenService, new_secret
 from penwatch.runtime.connection import Connection
 from penwatch.runtime.guard import Guard, no_such_token
@@ -41,7 +41,7 @@ class Node:
         self._models = ModelSource(settings.models, settings.triton, self._tls)
         self._server = Server(settings.listen, self._tls)
         self.address, self.dashboard, self.new_admin_token = self._server.address, "", ""
-        self.metrics, self._needs = "", list[Callable[[], object]]()
+        self._needs = list[Callable[[], object]]()
         self._expiries_s = expiries_of(
             tls_cert=settings.tls_cert, tls_ca=settings.tls_ca, tls_client_ca=settings.tls_client_ca
         )
@@ -65,10 +65,8 @@ class Node:
 
     def start(self) -> None:
         if address := self._settings.metrics_listen:
-            fleet = [FleetMetrics(self._store)] if Role.REGISTRY in self._roles else []
-            self.metrics = self._stack.enter_context(
-                serving_metrics(address, self._expiries_s, fleet)
-            )
+            fleet = partial(fleet_metrics, self._store) if Role.REGISTRY in self._roles else bytes
+            self._stack.enter_context(serving_metrics(address, self._expiries_s, fleet))
         for role in (Role.REGISTRY, Role.WELFARE, Role.TRACKING, Role.SEQUENCE, Role.INGEST):
             if role in self._roles:
                 self.board.plug(role, *getattr(self, f"_start_{role}")())

@@ -6,14 +6,11 @@ removed has no series. Every registry replica gives the same figures: take `max`
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
 import structlog
-from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 
 from penwatch.camera_status import LEASE_S, current_status
 from penwatch.errors import UnavailableError
@@ -30,24 +27,28 @@ from penwatch.v1.tokens_pb2 import Token
 # A farm chooses its replicas' names, and must not be able to make series without end.
 MOST_REPLICAS_AT_A_SITE = 32
 FAMILIES = {
+    "database_up": ("gauge", "Whether the database answered. If not, the rest is missing."),
     "camera_state": ("gauge", "1, with the camera's state as a label."),
-    "camera_frames_decoded": ("counter", "Frames that came and were decoded."),
-    "camera_frames_analysed": ("counter", "Frames that were analysed."),
-    "camera_frames_dropped": ("counter", "Frames that were due to be analysed, and were not."),
-    "camera_frames_tracked": ("counter", "Analysed frames that had a usable picture."),
+    "camera_frames_decoded_total": ("counter", "Frames that came and were decoded."),
+    "camera_frames_analysed_total": ("counter", "Frames that were analysed."),
+    "camera_frames_dropped_total": (
+        "counter",
+        "Frames that were due to be analysed, and were not.",
+    ),
+    "camera_frames_tracked_total": ("counter", "Analysed frames that had a usable picture."),
     "camera_detection_confidence": ("summary", "The detector's scores for tracked animals."),
     "camera_head_count": ("gauge", "How many animals the pen is said to hold."),
     "camera_last_frame_timestamp_seconds": ("gauge", "When the newest frame came."),
     "camera_last_recorded_timestamp_seconds": ("gauge", "The end of the pen's stored history."),
     "stage_duration_seconds": ("histogram", "A stage's calls that worked, as ingest timed them."),
-    "stage_failures": ("counter", "A stage's calls that failed."),
+    "stage_failures_total": ("counter", "A stage's calls that failed."),
     "capture_to_record_seconds": ("histogram", "From a frame's arrival until it was stored."),
     "spool_bytes": ("gauge", "What waits in the spool."),
     "spool_limit_bytes": ("gauge", "The most that the spool keeps."),
     "spool_age_seconds": ("gauge", "How long the spool's oldest item has waited."),
     "spool_set_aside_seconds": ("gauge", "Camera-seconds that were refused, or cannot be dated."),
-    "spool_lost_seconds": ("counter", "Camera-seconds that the spool gave up."),
-    "spool_lost_evidence": ("counter", "Snapshots and clips that the spool gave up."),
+    "spool_lost_seconds_total": ("counter", "Camera-seconds that the spool gave up."),
+    "spool_lost_evidence_total": ("counter", "Snapshots and clips that the spool gave up."),
     "ingest_last_heartbeat_timestamp_seconds": ("gauge", "When the replica was last heard."),
     "ingest_clock_skew_seconds": ("gauge", "The replica's clock less the registry's."),
     "ingest_credential_expiry_timestamp_seconds": ("gauge", "When a farm's credential expires."),
@@ -55,43 +56,43 @@ FAMILIES = {
     "webhook_backlog_messages": ("gauge", "Messages that wait for the farm's webhooks."),
     "webhook_backlog_age_seconds": ("gauge", "How long the oldest of them has waited."),
 }
-Labels = dict[str, str]
 log = structlog.get_logger()
 
 
-class FleetMetrics(Collector):
-    def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
-        self._store, self._clock = store, clock
+def fleet_metrics(store: Store, clock: Callable[[], float] = time.time) -> bytes:
+    """Prometheus's text format. The client library is several times slower at writing it."""
+    try:
+        with store.reading() as db:
+            lines = _Scrape(db, clock()).lines
+    except UnavailableError as error:
+        log.warning("the fleet's metrics cannot be read", reason=str(error))
+        lines = {"database_up": ["penwatch_database_up 0\n"]}
+    return "".join(
+        f"# HELP penwatch_{name} {meaning}\n# TYPE penwatch_{name} {kind}\n" + "".join(lines[name])
+        for name, (kind, meaning) in FAMILIES.items()
+        if name in lines
+    ).encode()
 
-    def collect(self) -> Iterator[Metric]:
-        readable = True
-        try:
-            with self._store.reading() as db:
-                families = _Scrape(db, self._clock()).families
-        except UnavailableError as error:
-            log.warning("the fleet's metrics cannot be read", reason=str(error))
-            readable, families = False, {}
-        yield GaugeMetricFamily("penwatch_database_up", "Whether it answered.", readable)
-        yield from families.values()
+
+def _labels(**values: str) -> str:
+    def escaped(text: str) -> str:
+        return text.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n")
+
+    return ",".join(f'{name}="{escaped(value)}"' for name, value in values.items())
 
 
 class _Scrape:
     def __init__(self, db: Tables, now_s: float) -> None:
         self._db, self._now_s = db, now_s
-        self.families = {
-            name: Metric(f"penwatch_{name}", meaning, kind)
-            for name, (kind, meaning) in FAMILIES.items()
-        }
+        self.lines = defaultdict(list, database_up=["penwatch_database_up 1\n"])
         cameras = db.cameras.select("id farm_id pen_id site body status changed_s")
         self._sightings = dict[tuple[str, str], Sightings]()
         self._add_replicas(cameras)
         self._add_cameras(cameras)
         self._add_farms()
 
-    def _add(self, name: str, labels: Labels, value: float, suffix: str = "") -> None:
-        family = self.families[name]
-        suffix = "_total" if family.type == "counter" else suffix
-        family.add_sample(family.name + suffix, labels, value)
+    def _add(self, name: str, labels: str, value: float, suffix: str = "") -> None:
+        self.lines[name].append(f"penwatch_{name}{suffix}{{{labels}}} {value}\n")
 
     def _add_replicas(self, cameras: Sequence[Any]) -> None:
         farms_at, names_at = defaultdict[str, set[str]](set), defaultdict[Any, set[str]](set)
@@ -108,15 +109,15 @@ class _Scrape:
             if replica.name in names or (row.site and len(names) >= MOST_REPLICAS_AT_A_SITE):
                 continue
             names.add(replica.name)
-            labels = {"farm": farm, "site": row.site, "replica": replica.name}
+            labels = _labels(farm=farm, site=row.site, replica=replica.name)
             # A spool fills while its replica is unheard, and the rise must show on its return.
-            self._add("spool_lost_seconds", labels, replica.lost_seconds)
-            self._add("spool_lost_evidence", labels, replica.lost_evidence)
+            self._add("spool_lost_seconds_total", labels, replica.lost_seconds)
+            self._add("spool_lost_evidence_total", labels, replica.lost_evidence)
             self._add("ingest_last_heartbeat_timestamp_seconds", labels, replica.seen_s)
             if self._now_s - row.seen_s <= LEASE_S:
                 self._add_living(replica, labels)
 
-    def _add_living(self, replica: Replica, labels: Labels) -> None:
+    def _add_living(self, replica: Replica, labels: str) -> None:
         measures = replica.measures
         self._add("spool_bytes", labels, replica.spool_bytes)
         self._add("spool_limit_bytes", labels, measures.spool_limit_bytes)
@@ -125,26 +126,26 @@ class _Scrape:
         self._add("ingest_clock_skew_seconds", labels, replica.clock_skew_s)
         for credential in ("certificate", "token") if replica.site else ():
             if time_s := getattr(measures, f"{credential}_expires_s"):
-                named = labels | {"credential": credential}
+                named = f'{labels},credential="{credential}"'
                 self._add("ingest_credential_expiry_timestamp_seconds", named, time_s)
         for name, timing in measures.timings.items():
             if name == CAPTURE_TO_RECORD:
                 self._add_timing("capture_to_record_seconds", labels, BOUNDS_S[name], timing)
             elif name in BOUNDS_S:
-                staged = labels | {"stage": name}
+                staged = f'{labels},stage="{name}"'
                 self._add_timing("stage_duration_seconds", staged, BOUNDS_S[name], timing)
-                self._add("stage_failures", staged, timing.failures)
+                self._add("stage_failures_total", staged, timing.failures)
         for camera_id, sightings in measures.sightings.items():
             self._sightings[replica.name, camera_id] = sightings
 
     def _add_timing(
-        self, name: str, labels: Labels, bounds_s: Sequence[float], timing: Timing
+        self, name: str, labels: str, bounds_s: Sequence[float], timing: Timing
     ) -> None:
         # One of another version, in the middle of an upgrade, may have other buckets.
         if len(timing.counts) == len(bounds_s) + 1:
-            for bound_s, count in zip((*bounds_s, "inf"), accumulate(timing.counts), strict=True):
-                le = floatToGoString(bound_s)  # type: ignore[no-untyped-call]
-                self._add(name, labels | {"le": le}, count, "_bucket")
+            bounds = *map(float, bounds_s), "+Inf"
+            for bound, count in zip(bounds, accumulate(timing.counts), strict=True):
+                self._add(name, f'{labels},le="{bound}"', count, "_bucket")
             self._add(name, labels, sum(timing.counts), "_count")
             self._add(name, labels, timing.sum_s, "_sum")
 
@@ -155,17 +156,17 @@ class _Scrape:
         for row in rows:
             camera, pen = db.cameras.parsed(row), pens.get(row.pen_id, Pen())
             status = current_status(camera, row.status, self._now_s)
-            labels = {"farm": farm_of(row.id), "site": row.site, "camera": row.id}
-            self._add("camera_state", labels | {"state": _state_of(camera, status)}, 1)
+            labels = _labels(farm=row.farm_id, site=row.site, camera=row.id)
+            self._add("camera_state", f'{labels},state="{_state_of(camera, status)}"', 1)
             if camera.paused:
                 continue
-            self._add("camera_frames_decoded", labels, status.frames_decoded)
+            self._add("camera_frames_decoded_total", labels, status.frames_decoded)
             if status.last_frame_s:
                 self._add("camera_last_frame_timestamp_seconds", labels, status.last_frame_s)
             if camera.pictures_only or group_at(pen, self._now_s).empty:
                 continue
-            self._add("camera_frames_analysed", labels, status.frames_analysed)
-            self._add("camera_frames_dropped", labels, status.frames_dropped)
+            self._add("camera_frames_analysed_total", labels, status.frames_analysed)
+            self._add("camera_frames_dropped_total", labels, status.frames_dropped)
             if camera.url:
                 # Nothing is owed from before the camera was added, moved or resumed.
                 latest_s = max(recorded_s.get(row.pen_id, 0), row.changed_s)
@@ -173,7 +174,7 @@ class _Scrape:
             if pen.head_count:
                 self._add("camera_head_count", labels, pen.head_count)
             if seen := self._sightings.get((status.replica, row.id)):
-                self._add("camera_frames_tracked", labels, seen.frames)
+                self._add("camera_frames_tracked_total", labels, seen.frames)
                 self._add("camera_detection_confidence", labels, seen.animals, "_count")
                 self._add("camera_detection_confidence", labels, seen.confidence_sum, "_sum")
 
@@ -190,11 +191,11 @@ class _Scrape:
             if first := db.outbox.first("created_s", webhook_id=webhook_id, order="number"):
                 oldest_s[farm_id] = min(first.created_s, oldest_s.get(farm_id, self._now_s))
         for (farm_id,) in db.farms.select("id"):
-            labels, age_s = {"farm": farm_id}, self._now_s - oldest_s.get(farm_id, self._now_s)
+            labels, age_s = _labels(farm=farm_id), self._now_s - oldest_s.get(farm_id, self._now_s)
             self._add("webhook_backlog_messages", labels, backlog[farm_id])
             self._add("webhook_backlog_age_seconds", labels, age_s)
             for kind, word in kinds.items():
-                self._add("alerts_unresolved", labels | {"kind": word}, alerts[farm_id, kind])
+                self._add("alerts_unresolved", f'{labels},kind="{word}"', alerts[farm_id, kind])
 
 
 def _state_of(camera: Camera, status: CameraStatus) -> str:

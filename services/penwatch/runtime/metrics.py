@@ -1,10 +1,18 @@
 """What each process counts for itself, and the port from which Prometheus takes it."""
 
-from collections.abc import Iterable, Iterator
+import gzip
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import structlog
 from cryptography import x509
 from prometheus_client import (
     CollectorRegistry,
@@ -14,14 +22,15 @@ from prometheus_client import (
     Info,
     ProcessCollector,
     disable_created_metrics,
-    start_http_server,
+    generate_latest,
 )
-from prometheus_client.registry import Collector
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from penwatch.addresses import host_and_port
 from penwatch.errors import PenwatchError
 from penwatch.measures import STAGE_BOUNDS_S
 
+log = structlog.get_logger()
 disable_created_metrics()  # type: ignore[no-untyped-call]
 PROCESS = CollectorRegistry()
 ProcessCollector(registry=PROCESS)
@@ -72,14 +81,44 @@ def expiries_of(**files: Path | None) -> dict[str, float]:
     return found
 
 
+class _Scrapes(BaseHTTPRequestHandler):
+    server: "_Port"
+    timeout = 30
+
+    def do_GET(self) -> None:
+        if urlsplit(self.path).path != "/metrics":
+            self.send_error(HTTPStatus.NOT_FOUND)
+            return
+        page = self.server.page()
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", CONTENT_TYPE_PLAIN_0_0_4)
+        if "gzip" in self.headers.get("Accept-Encoding", ""):
+            page = gzip.compress(page, 1)
+            self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(page)))
+        self.end_headers()
+        self.wfile.write(page)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class _Port(ThreadingHTTPServer):
+    def __init__(self, host: str, port: int, page: Callable[[], bytes]) -> None:
+        self.address_family, self.page = socket.AF_INET6 if ":" in host else socket.AF_INET, page
+        super().__init__((host, port), _Scrapes)
+
+    def handle_error(self, *_: object) -> None:
+        if not isinstance(sys.exception(), OSError):
+            log.exception("a scrape failed")
+
+
 @contextmanager
 def serving_metrics(
-    address: str, expiries_s: dict[str, float], collectors: Iterable[Collector]
-) -> Iterator[str]:
-    """Gives the page's URL."""
-    registry, (host, port) = CollectorRegistry(), host_and_port(address)
-    for collector in (PROCESS, *collectors):
-        registry.register(collector)
+    address: str, expiries_s: dict[str, float], more: Callable[[], bytes]
+) -> Iterator[None]:
+    """`more` gives the rest of the page."""
+    (registry := CollectorRegistry()).register(PROCESS)
     expiry = Gauge(
         "penwatch_certificate_expiry_timestamp_seconds",
         "When a certificate that this process has loaded expires.",
@@ -89,11 +128,12 @@ def serving_metrics(
     for name, time_s in expiries_s.items():
         expiry.labels(name).set(time_s)
     try:
-        server, _ = start_http_server(port, host, registry)
+        server = _Port(*host_and_port(address), lambda: generate_latest(registry) + more())
     except OSError as error:
         raise PenwatchError(f"cannot listen on {address}; is the port free?") from error
     with server:
+        threading.Thread(target=server.serve_forever, name="metrics", daemon=True).start()
         try:
-            yield f"http://{address.rpartition(':')[0]}:{server.server_port}/metrics"
+            yield
         finally:
             server.shutdown()
