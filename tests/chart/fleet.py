@@ -62,7 +62,7 @@ class Fleet:
     database: int = 1
     certificate_days: float = 300
     errors: dict[str, float] = field(default_factory=dict)
-    judging_fails: bool = False
+    judging_failures_per_s: float = 0
     webhook_age_s: float = 0
     queue_s: float = 0.001
 
@@ -120,7 +120,7 @@ class Fleet:
         expires_s = self._now_s + self.certificate_days * DAY_S
         self._gauge("penwatch_certificate_expiry_timestamp_seconds", expires_s, file="tls_cert")
         if job == "welfare":
-            failed = int(self.judging_fails or not self.database)
+            failed = self.judging_failures_per_s if self.database else 1
             self._counter("penwatch_task_runs_total", failed, task="judge_due", outcome="failed")
             self._counter("penwatch_task_runs_total", 1 - failed, task="judge_due", outcome="done")
         if job == "registry":

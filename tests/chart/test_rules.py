@@ -55,16 +55,18 @@ class Story:
 
 STORIES = {
     "short blips, a dark camera, a paused one and a lost replica raise nothing": Story(
-        14,
+        18,
         {
             1: both(
                 change("shed", HILL, state="offline"),
                 change("byre", heard=False),
                 change("", "home/pen-0/north", state="unusable"),
                 change("", "home/pen-1/north", state="paused"),
+                change(judging_failures_per_s=1),
                 pods(registry=[1, 0]),
             ),
-            2: change("shed", HILL, state="live"),
+            2: both(change("shed", HILL, state="live"), change(judging_failures_per_s=0)),
+            10: pods(registry=[1, 1]),
             5: change("byre", heard=True),
         },
         [],
@@ -142,8 +144,11 @@ STORIES = {
         {1: both(change("", failing="record"), farms(failing="record"))},
         ["StageFailing stage=record"],
     ),
-    "judging that fails is a page": Story(
-        11, {1: change(judging_fails=True)}, ["TaskFailing task=judge_due"], evaluate_s=60
+    "a pen whose judging keeps failing is a page": Story(
+        20,
+        {1: change(judging_failures_per_s=1 / 300)},
+        ["TaskFailing task=judge_due"],
+        evaluate_s=60,
     ),
     "histories that stand still for no known cause are one page": Story(
         18, {1: every_camera("shed", stale=True)}, ["HistoryStale"], evaluate_s=60

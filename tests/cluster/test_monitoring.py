@@ -68,7 +68,7 @@ def read_only_api():
 
 @pytest.fixture
 def watchers(release, tmp_path_factory):
-       text = run("helm", "template", release.name, CHART, "-n", release.namespace, *MONITORING)
+    text = run("helm", "template", release.name, CHART, "-n", release.namespace, *MONITORING)
     things = list(filter(None, yaml.safe_load_all(text)))
     (rules,) = (thing["spec"] for thing in things if thing["kind"] == "PrometheusRule")
     with read_only_api() as api, Alertmanager(tmp_path_factory.mktemp("alerts")) as alertmanager:
@@ -107,7 +107,8 @@ def test_every_service_is_watched_and_each_fault_fires_its_own_alert(
         assert set(firing()) == {"PenwatchCameraOffline"}
         for target in prometheus.get("/api/v1/targets").json()["data"]["activeTargets"]:
             if target["labels"]["job"] != "penwatch-triton":
-                run(PROMTOOL, "check", "metrics", stdin=(page := httpx.get(target["scrapeUrl"]).text))
+                page = httpx.get(target["scrapeUrl"], timeout=30).raise_for_status().text
+                run(PROMTOOL, "check", "metrics", stdin=page)
                 log = release.kubectl("logs", target["labels"]["pod"])
                 assert urlsplit(camera.url).password not in page + log
     finally:

@@ -72,12 +72,13 @@ groups:
           summary: >-
             {{ $value }} farms or sites are cut off at once, so the fault is probably at the centre.
           runbook_url: docs/runbook.md#penwatchmanyfarmsdown
+      # Most rounds find nothing to do, and a pen that failed rests for 5 min, so a ratio stays low.
       - alert: PenwatchTaskFailing
         expr: |
-          sum by (namespace, task) (rate(penwatch_task_runs_total{job="penwatch-welfare", outcome="failed"}[5m]))
-          > sum by (namespace, task) (rate(penwatch_task_runs_total{job="penwatch-welfare", outcome="done"}[5m]))
-          unless on (namespace) max_over_time(namespace:penwatch_centre_down:fault[5m])
-        for: 5m
+          sum by (namespace, task) (
+            increase(penwatch_task_runs_total{job="penwatch-welfare", outcome="failed"}[10m])) > 0
+          unless on (namespace) max_over_time(namespace:penwatch_centre_down:fault[10m])
+        for: 15m
         labels: {severity: critical}
         annotations:
           summary: Welfare's background task {{ $labels.task }} keeps failing.
