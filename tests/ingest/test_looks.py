@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from penwatch.ingest import view
-from penwatch.ingest.looks import choose
+from penwatch.ingest.sampling import choose
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario

@@ -131,3 +131,12 @@ def alerts(
     from penwatch.trials.false_alerts import false_alerts_table
 
     _show(false_alerts_table(seed, pens, days))
+
+
+@app.command()
+def sampling(pens: Pens = 18, seed: Seed = FIRST_SEED, models: Models = None) -> None:
+    """Compare the default sampling with --every-frame, on filmed pens."""
+    from penwatch.inference.source import ModelSource
+    from penwatch.trials.sampling import sampling_table
+
+    _show(sampling_table(seed, pens, ModelSource(models)))

@@ -8,7 +8,8 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.ingest.looks import LOOKS_PER_S, Look
+from penwatch.ingest.looks import Look
+from penwatch.ingest.sampling import LOOKS_PER_S
 from penwatch.v1 import common_pb2, welfare_pb2
 from penwatch.video.pictures import encode_jpeg
 

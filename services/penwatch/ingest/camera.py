@@ -11,8 +11,8 @@ from google.protobuf.message import Message
 
 from penwatch.addresses import Reach
 from penwatch.errors import PenwatchError, UnavailableError
-from penwatch.ingest.looks import LOOKS_PER_S, Chosen, choose
 from penwatch.ingest.meter import Meter
+from penwatch.ingest.sampling import LOOKS_PER_S, Chosen, choose
 from penwatch.ingest.session import Patience, Session, Tools
 from penwatch.v1.leases_pb2 import Assignment
 from penwatch.video.dialling import dialled

@@ -17,10 +17,10 @@ from penwatch.frames import LONGEST_HOLD_S, Frame
 from penwatch.inference.model import DETECTOR, Model
 from penwatch.ingest.detector import Detector
 from penwatch.ingest.fleet import Fleet
-from penwatch.ingest.looks import LOOKS_PER_S, choose
 from penwatch.ingest.meter import Meter
 from penwatch.ingest.profile import check_model_name
 from penwatch.ingest.receiving import check_offsets, check_size, receive
+from penwatch.ingest.sampling import LOOKS_PER_S, choose
 from penwatch.ingest.session import Patience, Session
 from penwatch.ingest.timekeeping import Era
 from penwatch.ingest.uploads import Upload

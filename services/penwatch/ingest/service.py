@@ -9,9 +9,10 @@ from pathlib import Path
 from penwatch.clock import clock
 from penwatch.inference.model import DETECTOR, Model
 from penwatch.ingest.album import Album
-from penwatch.ingest.looks import Look, Watcher, choose, in_batches
+from penwatch.ingest.looks import Look, Watcher, in_batches
 from penwatch.ingest.profile import Profile
 from penwatch.ingest.receiving import check_offsets, receive
+from penwatch.ingest.sampling import choose
 from penwatch.pipeline.run import Stages, run_pipeline
 from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
 from penwatch.video.recording import Recording, Segment
@@ -52,7 +53,7 @@ class IngestService:
         recording = Recording(segments)
         frames = recording.frames()
         first = next(frames)
-        watcher = Watcher(profile, first)
+        watcher = Watcher(profile, first, every_frame=options.every_frame)
         run = common_pb2.Run(id=name, camera_id=name, width=first.size[0], height=first.size[1])
         looks = _remembered(
             watcher.looks(choose(chain([first], frames), options.every_frame)), album

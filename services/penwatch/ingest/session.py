@@ -23,9 +23,10 @@ from penwatch.errors import (
 )
 from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, Model
 from penwatch.ingest.exhibitor import Exhibitor
-from penwatch.ingest.looks import Chosen, Look, Watcher, in_batches
+from penwatch.ingest.looks import Look, Watcher, in_batches
 from penwatch.ingest.meter import Meter
 from penwatch.ingest.profile import Profile
+from penwatch.ingest.sampling import Chosen
 from penwatch.ingest.stopwatch import Stopwatch
 from penwatch.pipeline.run import Stages, run_pipeline
 from penwatch.runtime.trace import Trace, trace, trace_of_second

@@ -9,8 +9,8 @@ from typing import Any
 from google.protobuf.message import Message
 
 from penwatch.errors import PenwatchError
-from penwatch.ingest.looks import choose
 from penwatch.ingest.meter import Meter
+from penwatch.ingest.sampling import choose
 from penwatch.ingest.service import SECONDS_PER_CALL
 from penwatch.ingest.session import Patience, Session, Tools
 from penwatch.pipeline.courier import merged

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from penwatch.boxes import Floats
 
-HALVINGS = 3
+SHRINK = 8
 LEAST_CONTRAST = 3
 CHANGED_LEVELS = 6
 MOVING_SHARE = 0.2
@@ -19,10 +19,8 @@ FROZEN_AFTER_S, STILL_LEVELS, PICTURES_REMEMBERED = 30, 2, 200
 def thumbnail(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Grey, and averaged over enough pixels that sensor noise is gone."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    # Halving has a fast path in OpenCV that one larger step has not.
-    for _ in range(HALVINGS):
-        grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(grey, np.uint8)
+    size = max(grey.shape[1] // SHRINK, 2), max(grey.shape[0] // SHRINK, 2)
+    return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def is_blank(small: NDArray[np.uint8]) -> bool:

@@ -16,7 +16,7 @@ from penwatch.video.recording import Recording, Segment, SourceFrame
 from penwatch.video.writer import write_video
 
 LONGEST_SIDE_PX = 1280
-GLIDE_S = 0.5
+GLIDE_S = 1.5
 
 
 @dataclass(frozen=True)

@@ -102,13 +102,16 @@ def paths_around(frames: Sequence[Frame], second: int, grid: Grid) -> Paths | No
     present = np.zeros((len(ids), len(around)), bool)
     present[animal, frame_of_row] = True
     nearest = np.rint(np.interp(steps_s, frames_s, np.arange(len(around))) - 1e-6).astype(int)
+    starts_s, ends_s = np.array([(frame.start_s, frame.end_s) for frame in around]).T - second
+    watched = steps_s < ends_s[np.maximum(starts_s.searchsorted(steps_s, "right") - 1, 0)]
+    watched &= steps_s >= starts_s[0]
     upright = np.concatenate([f.track_ids[f.activities[:, LYING] < 0.7] for f in near])
     return Paths(
         grid,
         second + steps_s,
         ids,
         np.stack([np.interp(at, axis, column) for column in boxes.T], axis=-1),
-        present[:, nearest] & (np.abs(frames_s[nearest] - steps_s) < 0.3),
+        present[:, nearest] & (watched | (np.abs(frames_s[nearest] - steps_s) < 0.3)),
         np.isin(ids, np.concatenate([f.track_ids[f.activities[:, LYING] >= 0.7] for f in near]))
         & ~np.isin(ids, upright),
         3 * sum(frame.view_moving for frame in near) > len(near),

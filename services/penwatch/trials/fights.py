@@ -66,7 +66,7 @@ def fight_tally(film: Film, models: ModelSource) -> tuple[Counter[str], list[Fra
     return tally, frames
 
 
-def temporal_iou(episode: Episode, event: Event) -> float:
+def temporal_iou(episode: Episode, event: Event | Episode) -> float:
     shared_s = min(episode.end_s, event.end_s) - max(episode.start_s, event.start_s)
     return max(shared_s, 0) / (
         max(episode.end_s, event.end_s) - min(episode.start_s, event.start_s)

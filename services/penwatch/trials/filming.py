@@ -1,7 +1,8 @@
 """What ingest reports of a simulated pen, by way of an H.264 file."""
 
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
@@ -14,8 +15,9 @@ from penwatch.boxes import Floats
 from penwatch.frames import Frame
 from penwatch.inference.model import DETECTOR
 from penwatch.inference.source import ModelSource
-from penwatch.ingest.looks import Watcher, choose
+from penwatch.ingest.looks import Watcher
 from penwatch.ingest.profile import Profile
+from penwatch.ingest.sampling import choose
 from penwatch.simulator.life import Life, live
 from penwatch.simulator.render import Renderer, Shot
 from penwatch.simulator.scenario import Scenario
@@ -29,6 +31,10 @@ class Film:
     detections: list[Frame]
     truth: Floats  # (frames, animals, 4), empty boxes for those out of the picture
 
+    @classmethod
+    def of(cls, life: Life, detections: list[Frame], every_truth: Floats) -> "Film":
+        return cls(life, detections, every_truth[[frame.index for frame in detections]])
+
 
 def film(scenario: Scenario, models: ModelSource) -> Film:
     life = live(scenario)
@@ -40,6 +46,13 @@ def frame_times_s(scenario: Scenario) -> NDArray[np.float64]:
 
 
 def watch(life: Life, shots: Iterable[Shot], models: ModelSource) -> Film:
+    """Every frame. What the default sampling changes is a trial of its own."""
+    with recorded(life, shots) as (segment, truth):
+        return Film.of(life, detections_in([segment], models, every_frame=True), truth)
+
+
+@contextmanager
+def recorded(life: Life, shots: Iterable[Shot]) -> Iterator[tuple[Segment, Floats]]:
     truth = []
 
     def picture(index: int, shot: Shot) -> tuple[float, NDArray[np.uint8]]:
@@ -49,8 +62,7 @@ def watch(life: Life, shots: Iterable[Shot], models: ModelSource) -> Film:
     with tempfile.TemporaryDirectory(prefix="penwatch-") as folder:
         path = Path(folder) / "video.mp4"
         write_video(path, (picture(*each) for each in enumerate(shots)), life.scenario.fps)
-        detections = detections_in([Segment(path, path.name, None)], models)
-    return Film(life, detections, np.stack(truth)[[frame.index for frame in detections]])
+        yield Segment(path, path.name, None), np.stack(truth)
 
 
 def detections_in(
@@ -58,7 +70,8 @@ def detections_in(
 ) -> list[Frame]:
     frames = Recording(segments).frames()
     first = next(frames)
-    looks = Watcher(_profile(models), first).looks(choose(chain([first], frames), every_frame))
+    watcher = Watcher(_profile(models), first, every_frame=every_frame)
+    looks = watcher.looks(choose(chain([first], frames), every_frame))
     return [look.frame for look in looks]
 
 

@@ -1,6 +1,7 @@
 """Laying tracks beside a simulated pen's truth, to make labels and to measure."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,19 +33,24 @@ def tracks_without_pixels(life: Life, fps: float, faultiness: float) -> tuple[li
 
 
 def agreement(
-    frames: Sequence[Frame], truth: Floats, iou: float = SAME_ANIMAL_IOU
-) -> NDArray[np.int64]:
+    frames: Sequence[Frame],
+    truth: Floats,
+    iou: float = SAME_ANIMAL_IOU,
+    weights: Sequence[float] = (),
+) -> NDArray[Any]:
     """(highest track id + 1, animals): in how many frames each track lies on each animal."""
     highest = max((frame.track_ids.max(initial=0) for frame in frames), default=0)
-    counts = np.zeros((highest + 1, truth.shape[1]), np.int64)
-    for frame, boxes in zip(frames, truth, strict=True):
-        counts[frame.track_ids] += overlap(frame.boxes, boxes) >= iou
+    counts = np.zeros((highest + 1, truth.shape[1]), float if weights else np.int64)
+    for frame, boxes, weight in zip(frames, truth, weights or [1] * len(frames), strict=True):
+        counts[frame.track_ids] += weight * (overlap(frame.boxes, boxes) >= iou)
     return counts
 
 
 def idf1(frames: Sequence[Frame], truth: Floats) -> float:
-    boxes = sum(len(frame.scores) for frame in frames) + np.count_nonzero(sizes(truth).min(-1))
-    return identity_f1(agreement(frames, truth).astype(float), int(boxes))
+    """Each frame counts for the time that it stands for."""
+    weights_s = [frame.end_s - frame.start_s for frame in frames]
+    boxes = [len(frame.scores) for frame in frames] + np.count_nonzero(sizes(truth).min(-1), 1)
+    return identity_f1(agreement(frames, truth, weights=weights_s), boxes @ weights_s)
 
 
 def identity_f1(agreed: Floats, boxes: float) -> float:

@@ -69,12 +69,26 @@ class SourceFrame:
         return self.rgb((width, height))
 
     def rgb(self, size: tuple[int, int]) -> NDArray[np.uint8]:
-        """Upright, and scaled to `size` in the same pass as the colour conversion."""
-        if not hasattr(_thread, "reformatter"):
-            _thread.reformatter = VideoReformatter()
+        """Upright, and scaled to `size` straight from the decoder's planes."""
+        frame = self.frame
+        if frame.format.name.startswith("yuv") and 2 * max(size) <= max(self.size):
+            # Shrinking the planes first takes half the time of doing both at once.
+            frame = self._converted(frame, size, frame.format.name, "AREA")
+        return self._upright(self._converted(frame, size, "rgb24", "BILINEAR"))
+
+    def grey(self, size: tuple[int, int]) -> NDArray[np.uint8]:
+        return self._upright(self._converted(self.frame, size, "gray", "AREA"))
+
+    def _converted(
+        self, frame: av.VideoFrame, size: tuple[int, int], form: str, method: str
+    ) -> av.VideoFrame:
+        # Each thread keeps a converter for each form, as they are slow to set up.
+        reformatter = vars(_thread).setdefault(form, VideoReformatter())
         width, height = size[::-1] if self._turns % 2 else size
-        scaled = _thread.reformatter.reformat(self.frame, width, height, "rgb24", threads=1)
-        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), self._turns))
+        return reformatter.reformat(frame, width, height, form, interpolation=method, threads=1)
+
+    def _upright(self, frame: av.VideoFrame) -> NDArray[np.uint8]:
+        return np.ascontiguousarray(np.rot90(frame.to_ndarray(), self._turns))
 
 
 class Recording:

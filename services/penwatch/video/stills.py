@@ -19,8 +19,11 @@ def decode_still(
         raise LimitError("a picture can have 8 MiB")
     codec, packet = PNG if data.startswith(b"\x89PNG") else JPEG, av.Packet(data)
     packet.is_keyframe = True
+    decoder = codec.decoder()
+    # Or else a picture that was cut off would be filled in with grey, and hide its animals.
+    decoder.options = {**decoder.options, "err_detect": "explode"}
     try:
-        frames = codec.decoder().decode(packet)
+        frames = decoder.decode(packet)
     except av.error.FFmpegError:
         frames = []
     if not frames or min(frames[0].width, frames[0].height) < SHORTEST_SIDE_PX:
