@@ -10,7 +10,7 @@ def looks(places, *, contrast=150, side=12, fight=False):
     """`places` has each frame's left edges of square animals, the look before coming first."""
     thumbnails = [np.full((60, 120), 40, np.uint8) for _ in places]
     for thumbnail, lefts in zip(thumbnails, places, strict=True):
-        for number, left in enumerate(lefts):
+        for number, left in reversed([*enumerate(lefts)]):
             thumbnail[20 : 20 + side, left : left + side] = 40 + contrast // (number + 1)
 
     def detect(at):
@@ -35,7 +35,7 @@ def test_an_animal_that_darts_and_is_back_within_the_second_is_not_missed():
 
 
 def test_a_small_shift_matters_only_beside_another_animal():
-    alone, touching = ([[10 + min(n, 3), other] for n in range(6)] for other in (80, 21))
+    alone, touching = ([[10 + min(n, 3), other] for n in range(6)] for other in (80, 2))
     assert len(looks(alone)) < len(looks(touching))
 
 

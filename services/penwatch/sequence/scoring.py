@@ -1,7 +1,7 @@
 """Scoring the close pairs of each second with a sequence model."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,10 @@ class Moment:
     windows: Windows | None
     fight_boxes: Floats
 
+    @property
+    def pairs(self) -> int:
+        return len(self.windows.pairs) if self.windows else 0
+
 
 def moments(
     frames: Sequence[Frame], grid: Grid, first: float = -math.inf, until: float = math.inf
@@ -43,21 +47,38 @@ class Scorer:
             raise PenwatchError(f"{self.manifest.name} is not a sequence model")
         self._model, self.grid = model, Grid.of(self.manifest)
 
-    def scores(self, second: int, windows: Windows, memory: Memory) -> Floats:
-        """For each pair, from both animals' sides and from what `memory` holds of it."""
+    def scored(self, moments: Iterable[Moment], memory: Memory) -> Iterator[tuple[Moment, Floats]]:
+        """Each pair's score, from both animals' sides and from what `memory` holds of it."""
         steps, features = self.manifest.input_shape
-        batch = np.ascontiguousarray(windows.features[..., :features]).reshape(-1, steps, features)
-        alone = self._model.infer(batch)["aggression"].reshape(-1, 2).mean(1)
-        return blended(memory.clues(second, windows.pairs, alone), self.manifest.settings)
+        # A call to the model costs as much as ten pairs do, so seconds share one.
+        for group in _in_groups(moments, self.manifest.max_batch // 2):
+            windows = [m.windows.features[..., :features] for m in group if m.windows]
+            alone = np.zeros(0)
+            if windows:
+                batch = np.concatenate(windows).reshape(-1, steps, features)
+                alone = self._model.infer(batch)["aggression"].reshape(-1, 2).mean(1)
+            for moment in group:
+                scores, alone = np.split(alone, [moment.pairs])
+                if moment.windows:
+                    clues = memory.clues(moment.second, moment.windows.pairs, scores)
+                    scores = blended(clues, self.manifest.settings)
+                yield moment, scores
 
     def pair_scores(self, frames: Sequence[Frame]) -> Iterator[tuple[int, int, int, float]]:
         """The second, both ids and the score of every undisturbed pair in a whole recording."""
-        memory = Memory()
-        for moment in moments(frames, self.grid):
-            if moment.windows:
-                scores = self.scores(moment.second, moment.windows, memory)
-                if not moment.disturbance:
-                    for (a, b), score in sorted(
-                        zip(moment.windows.pairs.tolist(), scores.tolist(), strict=True)
-                    ):
-                        yield moment.second, a, b, score
+        for moment, scores in self.scored(moments(frames, self.grid), Memory()):
+            if moment.windows and not moment.disturbance:
+                pairs = moment.windows.pairs.tolist()
+                for (a, b), score in sorted(zip(pairs, scores.tolist(), strict=True)):
+                    yield moment.second, a, b, score
+
+
+def _in_groups(moments: Iterable[Moment], most_pairs: int) -> Iterator[list[Moment]]:
+    group, pairs = list[Moment](), 0
+    for moment in moments:
+        if group and pairs + moment.pairs > most_pairs:
+            yield group
+            group, pairs = [], 0
+        group.append(moment)
+        pairs += moment.pairs
+    yield group

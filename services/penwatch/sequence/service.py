@@ -33,14 +33,13 @@ class SequenceService:
         until = math.floor(newest.time_s) + 1 if request.last else whole - grid.context_s
         bouts = [Bout.FromString(bout.SerializeToString()) for bout in state.bouts]
         memory, grown, disturbances = Memory(state.memories), dict[str, Episode](), []
-        for moment in moments(frames, grid, first, until):
+        for moment, scores in scorer.scored(moments(frames, grid, first, until), memory):
             second, bouts = moment.second, episodes.still_open(bouts, moment.second)
             if moment.disturbance:
                 disturbances.append(
                     Disturbance(start_s=second, end_s=second + 1, cause=moment.disturbance)
                 )
             if windows := moment.windows:
-                scores = scorer.scores(second, windows, memory)
                 new = episodes.extend(
                     bouts, moment, windows, scores, manifest.settings["min_score"]
                 )

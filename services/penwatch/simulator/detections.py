@@ -16,6 +16,7 @@ from penwatch.simulator.life import Life
 RADII_M = np.array([0.195, 0.18, 0.06, 0.07, 0.07])
 FRAMES_AT_ONCE = 1000
 SMALLEST_PX = 4
+WALKING_M_PER_S = 0.3
 
 
 def true_boxes(life: Life, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -36,18 +37,29 @@ def true_boxes(life: Life, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.clip(boxes, 0, life.scenario.size * 2)
 
 
-def simulated_detections(life: Life, fps: float, faultiness: float = 1) -> Iterator[Frame]:
-    """Boxes tremble, and among neighbours they also stretch, weaken and go missing."""
-    rng = life.scenario.rng("detections")
-    times_s = np.arange(int(life.scenario.seconds * fps)) / fps
+def simulated_detections(
+    life: Life, fps: float, faultiness: float = 1, *, sparse: bool = False
+) -> Iterator[Frame]:
+    """Boxes tremble, and among neighbours they also stretch, weaken and go missing.
+
+    With `sparse`, a second in which nobody walks has only its last frame, as from ingest.
+    """
+    rng, end_s = life.scenario.rng("detections"), 0.0
+    indexes = np.arange(int(life.scenario.seconds * fps))
+    if sparse:
+        seconds = (np.arange(len(indexes) + 1) / fps).astype(int)
+        places = life.poses(np.arange(seconds[-1] + 1.0))[..., [X, Y]]
+        walking = np.append(np.hypot(*np.diff(places, axis=0).T).max(0) > WALKING_M_PER_S, True)
+        indexes = indexes[walking[seconds[:-1]] | (np.diff(seconds) > 0)]
+    times_s = indexes / fps
     count = life.scenario.animals
     drift, hidden_until_s = np.zeros((count, 4)), np.zeros(count)
     truth = chain.from_iterable(
         zip(true_boxes(life, part), life.activities(part), strict=True)
         for part in np.array_split(times_s, len(times_s) // FRAMES_AT_ONCE + 1)
     )
-    for index, (boxes, activity) in enumerate(truth):
-        time_s = times_s[index]
+    for index, (boxes, activity) in zip(indexes.tolist(), truth, strict=True):
+        time_s, start_s, end_s = index / fps, end_s, (index + 1) / fps
         shared = intersection(boxes, boxes) * (1 - np.eye(count))
         crowding = np.minimum(shared.sum(1) / np.maximum(sizes(boxes).prod(1), 1), 1)
         spread = faultiness * body_lengths(boxes) * (0.01 + 0.04 * crowding**2)
@@ -63,6 +75,4 @@ def simulated_detections(life: Life, fps: float, faultiness: float = 1) -> Itera
         activities = (
             0.05 + 0.85 * np.eye(3)[np.where(mistaken, rng.integers(3, size=count), activity)]
         )
-        yield Frame(
-            index, time_s, time_s, (index + 1) / fps, corners[seen], scores[seen], activities[seen]
-        )
+        yield Frame(index, time_s, start_s, end_s, corners[seen], scores[seen], activities[seen])

@@ -82,7 +82,7 @@ def records_of(scenario: Scenario) -> Iterator[RecordRequest]:
         TrackingService().track, SequenceService(ModelSource().shelf()).classify, record, record
     )
     minutes = groupby(
-        simulated_detections(live(scenario), scenario.fps),
+        simulated_detections(live(scenario), scenario.fps, sparse=True),
         lambda frame: math.floor(frame.time_s / 60),
     )
     batches = ([frame.to_message() for frame in group] for _, group in minutes)
