@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
+from standardwebhooks import Webhook
 from typer.testing import CliRunner
 
 from penwatch.cli.farms_file import read_farms
@@ -19,7 +20,17 @@ from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.training.fit_tree import read_meals
 from penwatch.v1.tokens_pb2 import CreateSessionRequest
 from penwatch.video.pictures import decode_picture
-from serving import ADMIN, Serve, add_camera, eventually, minutes_ago, new_token, node, pictures
+from serving import (
+    ADMIN,
+    Serve,
+    add_camera,
+    eventually,
+    minutes_ago,
+    new_token,
+    node,
+    pictures,
+    receiver,
+)
 from support import encode, penwatch, read_csv
 from yard import fight, seconds
 
@@ -239,6 +250,19 @@ def test_a_card_can_be_analysed_by_the_farms_own_ingest(run, running, tmp_path):
         assert run(upload, "--ingest", farm.address, video).startswith("Recorded 0:02")
     with pytest.raises(UnavailableError, match=farm.address):
         run(upload, "--ingest", farm.address, video)
+
+
+def test_a_ping_says_whether_a_webhook_took_it(run):
+    statuses = iter([404])
+    with receiver(lambda _: next(statuses, 204)) as (url, received):
+        run("farm add fell --time-zone UTC")
+        secret = run("webhook add fell/phone --url", url).strip()
+        with pytest.raises(PenwatchError, match="the status 404"):
+            run("webhook ping fell/phone")
+        assert run("webhook ping fell/phone") == "fell/phone took the message.\n"
+    headers, body = received.get_nowait()
+    notice = Webhook(secret).verify(body, headers)
+    assert notice == {"id": headers["webhook-id"], "farm_id": "fell", "change": "CHANGE_PING"}
 
 
 def test_the_example_prints_an_alert(running):

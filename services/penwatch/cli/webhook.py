@@ -1,18 +1,21 @@
 """`penwatch webhook`."""
 
 import sys
+import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from penwatch.cli import operating as op
 from penwatch.cli.options import connected, group
+from penwatch.errors import PenwatchError
 
 if TYPE_CHECKING:
     from penwatch.client import Client
 
 app = group("Choose where a farm's alerts are sent.")
 WebhookId = Annotated[str, typer.Argument(metavar="FARM/NAME")]
+PING_POLLS, POLL_S = 120, 0.25
 
 
 @app.command()
@@ -50,6 +53,25 @@ def list_webhooks(
             **{name: getattr(w, name) for name in ("origin", "waiting", "given_up", "last_error")},
         },
     )
+
+
+@app.command()
+@connected
+def ping(client: "Client", webhook: WebhookId) -> None:
+    """Send a signed message that holds no alert, and say whether it was taken."""
+    from penwatch.names import farm_of
+    from penwatch.v1.webhooks_pb2 import ListWebhooksRequest, PingWebhookRequest
+
+    waiting = client.call(PingWebhookRequest(webhook_id=webhook)).waiting
+    for _ in range(PING_POLLS):
+        time.sleep(POLL_S)
+        for each in client.call(ListWebhooksRequest(farm_id=farm_of(webhook))).webhooks:
+            if each.id == webhook and each.last_error:
+                raise PenwatchError(f"{webhook} failed, and will be tried again: {each.last_error}")
+            if each.id == webhook and each.waiting < waiting:
+                print(f"{webhook} took the message.")
+                return
+    raise PenwatchError(f"the message still waits for {webhook}; is welfare running?")
 
 
 @app.command()

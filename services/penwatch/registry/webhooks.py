@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import time
 
 from penwatch.addresses import Reach, endpoint_of, is_loopback, split_url
 from penwatch.errors import ConflictError, LimitError, PenwatchError
@@ -9,6 +10,7 @@ from penwatch.names import check_id, farm_of
 from penwatch.sealing import Sealer
 from penwatch.storage.store import Store
 from penwatch.v1 import webhooks_pb2 as api
+from penwatch.v1.alerts_pb2 import CHANGE_PING, Notice
 
 MOST_WEBHOOKS = 16
 
@@ -54,6 +56,20 @@ class WebhookService:
                     last_error=row.last_error,
                 )
         return response
+
+    def ping_webhook(self, request: api.PingWebhookRequest) -> api.PingWebhookResponse:
+        with self._store.writing() as db:
+            row = db.webhooks.row(request.webhook_id, lock=True)
+            ping = Notice(
+                id=f"msg_{secrets.token_hex(12)}", farm_id=row.farm_id, change=CHANGE_PING
+            )
+            # Events are numbered from one, so it goes first, and takes an earlier ping's place.
+            letter = {"number": 0, "attempts": 0, "created_s": time.time(), "due_s": 0}
+            db.outbox.put(letter | {"webhook_id": row.id, "body": ping.SerializeToString()})
+            due_s = 0 if row.failures else row.due_s
+            db.webhooks.update({"last_error": "", "due_s": due_s}, id=row.id)
+            waiting = db.outbox.totals("webhook_id", webhook_id=row.id)[row.id]
+        return api.PingWebhookResponse(waiting=waiting)
 
     def delete_webhook(self, request: api.DeleteWebhookRequest) -> api.DeleteWebhookResponse:
         with self._store.writing() as db:

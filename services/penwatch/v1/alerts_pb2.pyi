@@ -31,6 +31,7 @@ class Change(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CHANGE_ACKNOWLEDGED: _ClassVar[Change]
     CHANGE_RESOLVED: _ClassVar[Change]
     CHANGE_DIGEST: _ClassVar[Change]
+    CHANGE_PING: _ClassVar[Change]
 ALERT_STATE_UNSPECIFIED: AlertState
 ALERT_STATE_OPEN: AlertState
 ALERT_STATE_ACKNOWLEDGED: AlertState
@@ -43,6 +44,7 @@ CHANGE_OPENED: Change
 CHANGE_ACKNOWLEDGED: Change
 CHANGE_RESOLVED: Change
 CHANGE_DIGEST: Change
+CHANGE_PING: Change
 
 class Alert(_message.Message):
     __slots__ = ("id", "pen_id", "camera_id", "kind", "state", "summary", "start_s", "seen_s", "opened_s", "acknowledged_s", "resolved_s", "acknowledged_by", "resolved_by", "on_trial", "snoozed", "late", "label", "snapshot", "clip", "box", "track_ids", "meal", "models", "pen_name")

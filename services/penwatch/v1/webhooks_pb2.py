@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from penwatch.v1 import access_pb2 as penwatch_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1apenwatch/v1/webhooks.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\"\\\n\x07Webhook\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0f\n\x07waiting\x18\x03 \x01(\r\x12\x10\n\x08given_up\x18\x04 \x01(\r\x12\x12\n\nlast_error\x18\x05 \x01(\t\"7\n\x14\x43reateWebhookRequest\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\"N\n\x15\x43reateWebhookResponse\x12%\n\x07webhook\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"&\n\x13ListWebhooksRequest\x12\x0f\n\x07\x66\x61rm_id\x18\x01 \x01(\t\">\n\x14ListWebhooksResponse\x12&\n\x08webhooks\x18\x01 \x03(\x0b\x32\x14.penwatch.v1.Webhook\"*\n\x14\x44\x65leteWebhookRequest\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteWebhookResponse2\xd1\x02\n\x0eWebhookService\x12k\n\rCreateWebhook\x12!.penwatch.v1.CreateWebhookRequest\x1a\".penwatch.v1.CreateWebhookResponse\"\x13\xca\xf3\x18\x0f\n\x01\x04\x12\nwebhook_id\x12\x65\n\x0cListWebhooks\x12 .penwatch.v1.ListWebhooksRequest\x1a!.penwatch.v1.ListWebhooksResponse\"\x10\xca\xf3\x18\x0c\n\x01\x04\x12\x07\x66\x61rm_id\x12k\n\rDeleteWebhook\x12!.penwatch.v1.DeleteWebhookRequest\x1a\".penwatch.v1.DeleteWebhookResponse\"\x13\xca\xf3\x18\x0f\n\x01\x04\x12\nwebhook_idb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1apenwatch/v1/webhooks.proto\x12\x0bpenwatch.v1\x1a\x18penwatch/v1/access.proto\"\\\n\x07Webhook\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0f\n\x07waiting\x18\x03 \x01(\r\x12\x10\n\x08given_up\x18\x04 \x01(\r\x12\x12\n\nlast_error\x18\x05 \x01(\t\"7\n\x14\x43reateWebhookRequest\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\"N\n\x15\x43reateWebhookResponse\x12%\n\x07webhook\x18\x01 \x01(\x0b\x32\x14.penwatch.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"&\n\x13ListWebhooksRequest\x12\x0f\n\x07\x66\x61rm_id\x18\x01 \x01(\t\">\n\x14ListWebhooksResponse\x12&\n\x08webhooks\x18\x01 \x03(\x0b\x32\x14.penwatch.v1.Webhook\"(\n\x12PingWebhookRequest\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\"&\n\x13PingWebhookResponse\x12\x0f\n\x07waiting\x18\x01 \x01(\r\"*\n\x14\x44\x65leteWebhookRequest\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteWebhookResponse2\xb8\x03\n\x0eWebhookService\x12k\n\rCreateWebhook\x12!.penwatch.v1.CreateWebhookRequest\x1a\".penwatch.v1.CreateWebhookResponse\"\x13\xca\xf3\x18\x0f\n\x01\x04\x12\nwebhook_id\x12\x65\n\x0cListWebhooks\x12 .penwatch.v1.ListWebhooksRequest\x1a!.penwatch.v1.ListWebhooksResponse\"\x10\xca\xf3\x18\x0c\n\x01\x04\x12\x07\x66\x61rm_id\x12\x65\n\x0bPingWebhook\x12\x1f.penwatch.v1.PingWebhookRequest\x1a .penwatch.v1.PingWebhookResponse\"\x13\xca\xf3\x18\x0f\n\x01\x04\x12\nwebhook_id\x12k\n\rDeleteWebhook\x12!.penwatch.v1.DeleteWebhookRequest\x1a\".penwatch.v1.DeleteWebhookResponse\"\x13\xca\xf3\x18\x0f\n\x01\x04\x12\nwebhook_idb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,6 +36,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WEBHOOKSERVICE'].methods_by_name['CreateWebhook']._serialized_options = b'\312\363\030\017\n\001\004\022\nwebhook_id'
   _globals['_WEBHOOKSERVICE'].methods_by_name['ListWebhooks']._loaded_options = None
   _globals['_WEBHOOKSERVICE'].methods_by_name['ListWebhooks']._serialized_options = b'\312\363\030\014\n\001\004\022\007farm_id'
+  _globals['_WEBHOOKSERVICE'].methods_by_name['PingWebhook']._loaded_options = None
+  _globals['_WEBHOOKSERVICE'].methods_by_name['PingWebhook']._serialized_options = b'\312\363\030\017\n\001\004\022\nwebhook_id'
   _globals['_WEBHOOKSERVICE'].methods_by_name['DeleteWebhook']._loaded_options = None
   _globals['_WEBHOOKSERVICE'].methods_by_name['DeleteWebhook']._serialized_options = b'\312\363\030\017\n\001\004\022\nwebhook_id'
   _globals['_WEBHOOK']._serialized_start=69
@@ -48,10 +50,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTWEBHOOKSREQUEST']._serialized_end=338
   _globals['_LISTWEBHOOKSRESPONSE']._serialized_start=340
   _globals['_LISTWEBHOOKSRESPONSE']._serialized_end=402
-  _globals['_DELETEWEBHOOKREQUEST']._serialized_start=404
-  _globals['_DELETEWEBHOOKREQUEST']._serialized_end=446
-  _globals['_DELETEWEBHOOKRESPONSE']._serialized_start=448
-  _globals['_DELETEWEBHOOKRESPONSE']._serialized_end=471
-  _globals['_WEBHOOKSERVICE']._serialized_start=474
-  _globals['_WEBHOOKSERVICE']._serialized_end=811
+  _globals['_PINGWEBHOOKREQUEST']._serialized_start=404
+  _globals['_PINGWEBHOOKREQUEST']._serialized_end=444
+  _globals['_PINGWEBHOOKRESPONSE']._serialized_start=446
+  _globals['_PINGWEBHOOKRESPONSE']._serialized_end=484
+  _globals['_DELETEWEBHOOKREQUEST']._serialized_start=486
+  _globals['_DELETEWEBHOOKREQUEST']._serialized_end=528
+  _globals['_DELETEWEBHOOKRESPONSE']._serialized_start=530
+  _globals['_DELETEWEBHOOKRESPONSE']._serialized_end=553
+  _globals['_WEBHOOKSERVICE']._serialized_start=556
+  _globals['_WEBHOOKSERVICE']._serialized_end=996
 # @@protoc_insertion_point(module_scope)

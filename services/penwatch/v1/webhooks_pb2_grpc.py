@@ -44,6 +44,11 @@ class WebhookServiceStub:
                 request_serializer=penwatch_dot_v1_dot_webhooks__pb2.ListWebhooksRequest.SerializeToString,
                 response_deserializer=penwatch_dot_v1_dot_webhooks__pb2.ListWebhooksResponse.FromString,
                 _registered_method=True)
+        self.PingWebhook = channel.unary_unary(
+                '/penwatch.v1.WebhookService/PingWebhook',
+                request_serializer=penwatch_dot_v1_dot_webhooks__pb2.PingWebhookRequest.SerializeToString,
+                response_deserializer=penwatch_dot_v1_dot_webhooks__pb2.PingWebhookResponse.FromString,
+                _registered_method=True)
         self.DeleteWebhook = channel.unary_unary(
                 '/penwatch.v1.WebhookService/DeleteWebhook',
                 request_serializer=penwatch_dot_v1_dot_webhooks__pb2.DeleteWebhookRequest.SerializeToString,
@@ -66,6 +71,13 @@ class WebhookServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PingWebhook(self, request, context):
+        """Queues a notice with no alerts. `ListWebhooks` then shows how it fared.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteWebhook(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -84,6 +96,11 @@ def add_WebhookServiceServicer_to_server(servicer, server):
                     servicer.ListWebhooks,
                     request_deserializer=penwatch_dot_v1_dot_webhooks__pb2.ListWebhooksRequest.FromString,
                     response_serializer=penwatch_dot_v1_dot_webhooks__pb2.ListWebhooksResponse.SerializeToString,
+            ),
+            'PingWebhook': grpc.unary_unary_rpc_method_handler(
+                    servicer.PingWebhook,
+                    request_deserializer=penwatch_dot_v1_dot_webhooks__pb2.PingWebhookRequest.FromString,
+                    response_serializer=penwatch_dot_v1_dot_webhooks__pb2.PingWebhookResponse.SerializeToString,
             ),
             'DeleteWebhook': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteWebhook,
@@ -145,6 +162,33 @@ class WebhookService:
             '/penwatch.v1.WebhookService/ListWebhooks',
             penwatch_dot_v1_dot_webhooks__pb2.ListWebhooksRequest.SerializeToString,
             penwatch_dot_v1_dot_webhooks__pb2.ListWebhooksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PingWebhook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/penwatch.v1.WebhookService/PingWebhook',
+            penwatch_dot_v1_dot_webhooks__pb2.PingWebhookRequest.SerializeToString,
+            penwatch_dot_v1_dot_webhooks__pb2.PingWebhookResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,4 +1,4 @@
-"""The verb and the path of each method. The parts of a path, joined, are the id that it is about."""
+"""Each method's verb and path. The parts of a path, joined, are the id that it is about."""
 
 import re
 from collections.abc import Iterator
@@ -60,6 +60,7 @@ PATHS = {
     "Detect": ["POST /detect"],
     "ListWebhooks": _under("webhooks", FARM),
     "CreateWebhook": [f"POST {WEBHOOK}"],
+    "PingWebhook": [f"POST {WEBHOOK}/ping"],
     "DeleteWebhook": [f"DELETE {WEBHOOK}"],
     "ListTokens": ["GET /tokens"],
     "CreateToken": ["POST /tokens"],
