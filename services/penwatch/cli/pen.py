@@ -107,7 +107,7 @@ def change(
         pen, file, name=name, head_count=head_count, feeding=feeding, feeding_times=feeding_times
     )
     for field in (each.name.lower() for each in clear or ()):
-        described.ClearField(field)  # type: ignore[arg-type]
+        described.ClearField(field)
         fields.append(field)
     thresholds = op.given(
         serious_fight_s=serious_fight_s,
