@@ -32,6 +32,7 @@ METHODS = {
 }
 ROLES = ("viewer", "operator", "ingest", "admin")
 REFUSED = (StatusCode.PERMISSION_DENIED, StatusCode.UNAUTHENTICATED)
+SESSIONS = {"CreateSession", "DeleteSession"}
 # These answer a token of another farm, about that farm alone.
 ABOUT_THE_CALLER = {
     "WhoAmI",
@@ -41,6 +42,8 @@ ABOUT_THE_CALLER = {
     "Detect",
     "RevokeToken",
     "Heartbeat",
+    "CreateSignInLink",
+    *SESSIONS,
 }
 READS = ("Get", "List", "Watch", "Export", "Read", "Who", "Detect")
 
@@ -152,7 +155,7 @@ def test_a_viewer_only_reads_and_ingest_reads_no_history(server):
         for role in ("viewer", "ingest")
     }
     assert {"ListAlerts", "WatchEpisodes", "GetPicture"} <= allowed["viewer"]
-    assert all(name.startswith(READS) for name in allowed["viewer"])
+    assert all(name.startswith(READS) for name in allowed["viewer"] - SESSIONS)
     with Client(server.address, server.secrets["ingest"]) as ingest, pytest.raises(ForbiddenError):
         ingest.report("mine/pen", 1, 100)
     assert allowed["ingest"] - {"GetReport"} == {

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import structlog
 from starlette.exceptions import HTTPException
 
 from penwatch import errors
@@ -23,7 +22,6 @@ HEADERS = {
     429: {"Retry-After": "1"},
     503: {"Retry-After": "5"},
 }
-log = structlog.get_logger()
 
 
 class Failure(NamedTuple):
@@ -36,7 +34,6 @@ def failure_of(error: Exception) -> Failure:
     if isinstance(error, HTTPException):
         return Failure(error.status_code, error.detail, dict(error.headers or {}))
     if not isinstance(error, errors.PenwatchError):
-        log.error("a request failed", exc_info=error)
         return Failure(500, "the request failed; the server's log has the cause", {})
     status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
     detail = str(error)[:2000].encode(errors="replace").decode()

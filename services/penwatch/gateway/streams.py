@@ -9,11 +9,12 @@ from contextlib import closing, suppress
 from typing import Any
 
 import anyio
+import structlog
 from anyio.streams.memory import MemoryObjectSendStream
 from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
-from penwatch.errors import UnavailableError
+from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.gateway.calls import Calls
 from penwatch.gateway.failures import failure_of
 from penwatch.gateway.messages import as_json
@@ -122,6 +123,8 @@ class Streamed(Response):
 
 def _error_event(error: Exception) -> str:
     status, detail, _ = failure_of(error)
+    if not isinstance(error, PenwatchError):
+        structlog.get_logger().error("a stream failed", exc_info=error)
     return f"event: error\ndata: {json.dumps({'status': status, 'detail': detail})}\n\n"
 
 

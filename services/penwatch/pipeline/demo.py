@@ -24,15 +24,25 @@ from penwatch.v1.common_pb2 import FEEDING_TIMED, Pen
 from penwatch.v1.tokens_pb2 import Token
 from penwatch.video.pictures import encode_jpeg
 
-FARM, FPS, LOOP_S = "demo", 5, 1800
-# They begin a little in the past, so that there is soon enough for a score.
-HEAD_START_S = 420
+FARM, FPS, LOOP_S = "demo", 5, 900
+# They begin in the past with a feeding, so that there is soon enough for a score. To catch up
+# quickly, that time has one picture a second, except around the lambs' first fight.
+FIRST_S, FIGHT_OVER_S, HEAD_START_S = 23, 37, 280
 PENS = {
-    "lambs": ("Lambs (simulated)", Scenario(seed=0, seconds=LOOP_S, fights_per_hour=12)),
+    "lambs": (
+        "Lambs (simulated)",
+        Scenario(seed=3, seconds=LOOP_S, first_feeding_s=15, visits_per_hour=0),
+    ),
     "ewes": (
         "Ewes at night (simulated)",
         Scenario(
-            seed=7, seconds=LOOP_S, animals=6, lame=0, light=Light.INFRARED, fights_per_hour=0
+            seed=7,
+            seconds=LOOP_S,
+            animals=6,
+            lame=0,
+            light=Light.INFRARED,
+            first_feeding_s=15,
+            fights_per_hour=0,
         ),
     ),
 }
@@ -58,7 +68,7 @@ def demo_cameras(board: Switchboard) -> Iterator[None]:
             )
             request.cameras.add(id=f"{FARM}/{key}/simulated", name="Simulated camera")
         board.handlers[methods()[api.ApplyRequest]](request, _DEMO)
-    stop, start_s = threading.Event(), 60 * math.floor((time.time() - HEAD_START_S) / 60)
+    stop, start_s = threading.Event(), math.floor(time.time() - HEAD_START_S)
     with ExitStack() as stack:
         for key, (_, scenario) in PENS.items():
             stack.enter_context(
@@ -79,9 +89,11 @@ def _push(
     board: Switchboard, camera_id: str, scenario: Scenario, start_s: float, stop: threading.Event
 ) -> None:
     def frames() -> Iterator[PushFramesRequest]:
-        for number in itertools.count(
-            max(round(FPS * (time.time() - start_s - HEAD_START_S - 60)), 0)
-        ):
+        first_s = max(time.time() - start_s - HEAD_START_S - 60, FIRST_S)
+        sparse_from_s = FIGHT_OVER_S if scenario.fights_per_hour else 0
+        for number in itertools.count(round(FPS * first_s)):
+            if number % FPS and sparse_from_s < number / FPS < HEAD_START_S:
+                continue
             jpeg = encode_jpeg(_renderer(scenario).shot(number / FPS % LOOP_S).pixels)
             if stop.wait(max(start_s + number / FPS - time.time(), 0)):
                 return

@@ -42,14 +42,14 @@ def lying_together(period: Period) -> float | None:
 def budget_chart(hours: Sequence[Period], days: Days) -> Markup:
     chart, shares = pygal.StackedBar(**LOOK), [hour_shares(hour) for hour in hours]
     for state in (*LAYERS, "unknown"):
-        chart.add(state, [_point(each[state], state) for each in shares])
+        chart.add(state, [100 * each[state] for each in shares])
     return _by_hour(chart, hours, days)
 
 
 def together_chart(hours: Sequence[Period], days: Days) -> Markup:
     chart, shares = pygal.StackedBar(**LOOK), [lying_together(hour) for hour in hours]
-    chart.add("together", [_point(share or 0, "lying") for share in shares])
-    chart.add("unknown", [_point(share is None, "unknown") for share in shares])
+    chart.add("lying", [100 * (share or 0) for share in shares])
+    chart.add("unknown", [100 * (share is None) for share in shares])
     return _by_hour(chart, hours, days)
 
 
@@ -61,10 +61,6 @@ def score_chart(periods: Sequence[Period], days: Days) -> Markup:
     chart.x_labels = [f"{date.day} {date:%b}" for date in dates]
     chart.x_labels_major = chart.x_labels[::-4]
     return _drawn(chart, str)
-
-
-def _point(share: float, state: str) -> dict[str, Any]:
-    return {"value": round(100 * share, 1), "node": {"data-state": state}}
 
 
 def _by_hour(chart: Any, hours: Sequence[Period], days: Days) -> Markup:
@@ -85,5 +81,8 @@ def _drawn(chart: Any, say: Callable[[int], str]) -> Markup:
             and "tooltip-overlay" not in child.get("class", "")
             and child.get("class") != "background"
         ]
+    for number, (_, options) in enumerate(chart.raw_series):
+        for group in root.iterfind(f".//g[@class='series serie-{number} color-{number}']"):
+            group.set("data-state", options["title"])
     root.attrib = {"viewBox": root.get("viewBox"), "class": "chart", "aria-hidden": "true"}
     return Markup(tostring(root, encoding="unicode"))
