@@ -88,7 +88,7 @@ models:
     existingSecret: ""
     serviceAccountName: ""
 
-# Each workload below also takes:
+# The requests are the costs of docs/sizing.md for eight cameras. Each workload also takes:
 #   autoscaling: {maxReplicas: 6, cpuPercent: 70}   # or `metrics`, as in a HorizontalPodAutoscaler
 #   nodeSelector: {}
 #   tolerations: []
@@ -101,7 +101,7 @@ triton:
     tag: 26.07-py3
   replicas: 1
   resources:
-    requests: {cpu: 500m, memory: 1Gi}
+    requests: {cpu: 700m, memory: 1Gi}
     limits: {memory: 4Gi}
   runtimeClassName: ""
   # Turn it off when there is no spare GPU: an upgrade then stops a pod before it starts one.
@@ -115,7 +115,7 @@ triton:
 ingest:
   replicas: 1
   resources:
-    requests: {cpu: 250m, memory: 512Mi}
+    requests: {cpu: 500m, memory: 640Mi}
     limits: {memory: 4Gi}
   # Each replica's volume, for its spool (settings.spool_mb) and for uploads.
   size: 10Gi
@@ -123,25 +123,25 @@ ingest:
 tracking:
   replicas: 1
   resources:
-    requests: {cpu: 50m, memory: 160Mi}
+    requests: {cpu: 100m, memory: 192Mi}
     limits: {memory: 512Mi}
 
 sequence:
   replicas: 1
   resources:
-    requests: {cpu: 50m, memory: 160Mi}
+    requests: {cpu: 200m, memory: 192Mi}
     limits: {memory: 1Gi}
 
 welfare:
   replicas: 1
   resources:
-    requests: {cpu: 100m, memory: 256Mi}
+    requests: {cpu: 150m, memory: 256Mi}
     limits: {memory: 2Gi}
 
 registry:
   replicas: 1
   resources:
-    requests: {cpu: 50m, memory: 192Mi}
+    requests: {cpu: 25m, memory: 192Mi}
     limits: {memory: 512Mi}
 
 gateway:

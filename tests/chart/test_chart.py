@@ -165,7 +165,8 @@ def test_the_gpu_example_keeps_its_engines_and_leaves_counts_to_the_autoscalers(
 
 
 def test_the_generated_certificate_names_every_service_even_of_a_long_release():
-    things = rendered("--set=gateway.grpc.host=api.example.com", release="long-" * 10 + "one")
+    hosts = "--set=gateway.grpc.host=192.0.2.7,gateway.dashboard.host=pen.example.com"
+    things = rendered(hosts, release="long-" * 10 + "one")
     (data,) = (thing["data"] for (_, name), thing in things.items() if name.endswith("-tls"))
     certificate, ca = (
         x509.load_pem_x509_certificate(base64.b64decode(data[key])) for key in ("tls.crt", "ca.crt")
@@ -173,7 +174,8 @@ def test_the_generated_certificate_names_every_service_even_of_a_long_release():
     certificate.verify_directly_issued_by(ca)
     names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
     services = {f"{name}.barn.svc" for kind, name in things if kind == "Service"}
-    assert {*names.get_values_for_type(x509.DNSName)} == {*services, "localhost", "api.example.com"}
+    assert {*names.get_values_for_type(x509.DNSName)} == {*services, "localhost", "pen.example.com"}
+    assert {*map(str, names.get_values_for_type(x509.IPAddress))} == {"127.0.0.1", "192.0.2.7"}
     # Kubernetes adds eleven characters to a StatefulSet's name, for a label of at most 63.
     assert max(len(name) for kind, name in things if kind == "StatefulSet") <= 52
 

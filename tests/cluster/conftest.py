@@ -6,11 +6,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from cluster.kube import PATIENCE_S, Namespace, Volumes
+from cluster.kube import Namespace, Volumes, until
 from cluster.release import Release, RtspCamera
 from penwatch.client import Client, Tls
 from penwatch.v1.registry_pb2 import DeletePenRequest
-from serving import add_camera, eventually
+from serving import add_camera
 
 DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 
@@ -49,7 +49,7 @@ def release(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _diagnosis(release):
     """pytest shows it with a failure."""
-    eventually(release.client.who_am_i, PATIENCE_S)
+    until(release.client.who_am_i)
     yield
     print(release.diagnosis())
 

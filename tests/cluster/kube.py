@@ -23,6 +23,11 @@ def image(name):
     }
 
 
+def until(check, within_s=PATIENCE_S):
+    """It asks seldom, to leave the cores to the cluster."""
+    return eventually(lambda: check() or time.sleep(POLL_S), within_s)
+
+
 def run(*command, stdin=None):
     done = subprocess.run(
         list(map(str, command)),
@@ -98,11 +103,10 @@ class Namespace:
         self.kubectl("create", "--filename=-", stdin=job)
 
         def ended():
-            time.sleep(POLL_S)
             found = self.get("pod", name)
             return found["status"]["phase"] in ("Succeeded", "Failed") and found
 
-        found = eventually(ended, PATIENCE_S)
+        found = until(ended)
         assert found["status"]["phase"] == "Succeeded", self.kubectl("logs", name)
         self.kubectl("delete", "pod", name)
         return found["spec"]["nodeName"]

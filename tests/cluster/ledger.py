@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from cluster.kube import PATIENCE_S
+from cluster.kube import until
 from penwatch.errors import NotFoundError, UnavailableError
-from serving import eventually, jpegs, minutes_ago, timed
+from serving import jpegs, minutes_ago, timed
 
 CLIP_S = 2
 
@@ -25,8 +25,8 @@ class Ledger:
         self._client, self._pen, self._frames = client, pen, jpegs()[: 5 * CLIP_S]
         self._minutes = itertools.count(int(minutes_ago(24 * 60)), 60)
         self.spooled, self.broken = [], []
-        eventually(self.push, PATIENCE_S)
-        self._whole = eventually(lambda: self._complete(self.spooled[0]), PATIENCE_S)
+        until(self.push)
+        self._whole = until(lambda: self._complete(self.spooled[0]))
         assert self._whole[1] == pytest.approx(6 * CLIP_S, rel=0.2)
 
     def push(self, start_s=None):
@@ -55,12 +55,12 @@ class Ledger:
 
     def wait_for_more(self):
         before = len(self.spooled)
-        eventually(lambda: len(self.spooled) > before + 1, PATIENCE_S)
+        until(lambda: len(self.spooled) > before + 1)
 
     def audit(self):
         # The spool is carried oldest first, so this one is the last to arrive.
-        eventually(self.push, PATIENCE_S)
-        eventually(lambda: self._complete(self.spooled[-1]), PATIENCE_S)
+        until(self.push)
+        until(lambda: self._complete(self.spooled[-1]))
         assert {self._stored(start_s) for start_s in self.spooled} == {self._whole}
         assert all(self._stored(start_s)[1] <= self._whole[1] for start_s in self.broken)
         print(f"{len(self.spooled)} clips were spooled and stored once; {len(self.broken)} broke")

@@ -1,10 +1,8 @@
 """An installed chart, and an RTSP camera beside it."""
 
-import time
 from pathlib import Path
 
-from cluster.kube import PATIENCE_S, POLL_S, Namespace, image, is_ready, pod, run
-from serving import eventually
+from cluster.kube import PATIENCE_S, Namespace, image, is_ready, pod, run, until
 
 CHART = Path(__file__).resolve().parents[2] / "helm/penwatch"
 SERVICES = ("ingest", "tracking", "sequence", "welfare", "registry", "gateway")
@@ -52,11 +50,10 @@ class Release(Namespace):
 
     def wait_for(self, component, count):
         def settled():
-            time.sleep(POLL_S)
             found = self.pods(component, ready=False)
             return len(found) == count and all(map(is_ready, found))
 
-        eventually(settled, PATIENCE_S)
+        until(settled)
 
     def scale(self, component, count):
         kind = "statefulset" if component in ("ingest", "postgresql") else "deployment"
@@ -68,7 +65,9 @@ class Release(Namespace):
         return {
             each["metadata"]["name"]: count
             for each in own
-            if (count := sum(c["restartCount"] for c in each["status"]["containerStatuses"]))
+            if (
+                count := sum(c["restartCount"] for c in each["status"].get("containerStatuses", ()))
+            )
         }
 
     def diagnosis(self):

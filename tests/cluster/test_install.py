@@ -12,14 +12,14 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
-from cluster.kube import PATIENCE_S, pod
+from cluster.kube import PATIENCE_S, pod, until
 from cluster.release import CHART, COMPONENTS, SERVICES, Release
 from penwatch.client import Client, Tls
 from penwatch.errors import UnauthenticatedError
 from penwatch.v1.common_pb2 import ALERT_KIND_FIGHTING
 from penwatch.v1.registry_pb2 import CAMERA_STATE_LIVE, DeletePenRequest
 from penwatch.v1.tracking_pb2 import TrackRequest
-from serving import add_camera, eventually, minutes_ago, new_token, observed_s, self_signed
+from serving import add_camera, minutes_ago, new_token, observed_s, self_signed
 
 pytestmark = pytest.mark.cluster
 PROFILES = {"fast": {"ghost_yolo"}, "paper": {"ghost_yolo", "yolov4"}}
@@ -102,16 +102,16 @@ def test_a_fight_before_an_rtsp_camera_opens_an_alert_by_way_of_triton(release, 
     def fights():
         return [a for a in client.alerts(f"hill/{profile}") if a.kind == ALERT_KIND_FIGHTING]
 
-    alert, *_ = eventually(fights, PATIENCE_S)
+    alert, *_ = until(fights)
     assert {model.name for model in alert.models} == PROFILES[profile] | {"aggression_lstm"}
-    assert eventually(lambda: client.download(alert.snapshot.id))[:2] == b"\xff\xd8"
+    assert until(lambda: client.download(alert.snapshot.id))[:2] == b"\xff\xd8"
 
     def inferences():
         with release.forwarded("service/penwatch-triton", 9090) as address:
             text = httpx.get(f"http://{address}/metrics", timeout=60).text
         return dict(re.findall(r'^nv_inference_count\{model="(\w+)".*\} (\d+)', text, re.M))
 
-    # Five a second, where the probes make one in twelve seconds.
+    # At least one a second, where the probes make one in twelve seconds.
     before, since_s = inferences(), time.monotonic()
     time.sleep(5)
     after, elapsed_s = inferences(), time.monotonic() - since_s
@@ -143,7 +143,7 @@ def test_a_farm_with_models_on_a_volume_reports_to_the_centre(release, another, 
         "--set=models.volume.existingClaim=models,models.volume.subPath=cpu",
     )
     assert "ran the detector" in farm.test()
-    eventually(lambda: observed_s(release.client, pen, since_s) > 3, PATIENCE_S)
+    until(lambda: observed_s(release.client, pen, since_s) > 3)
     assert release.client.camera("vale/shed/east").status.replica.startswith("penwatch-farm-")
 
 
@@ -174,7 +174,7 @@ def test_a_centre_runs_on_its_owners_database_and_certificate(release, another, 
 
 def test_an_offline_camera_fails_no_probe(release, camera, watched):
     watched("hill/dark/top", url=f"{camera.url}-nothing")
-    eventually(lambda: "no stream" in release.client.camera("hill/dark/top").status.reason)
+    until(lambda: "no stream" in release.client.camera("hill/dark/top").status.reason)
     # More than the three failures that readiness allows.
     time.sleep(20)
     assert all(release.pods(component) for component in COMPONENTS)
@@ -187,7 +187,7 @@ def test_the_pen_gets_a_score(release, profile):
     def scored():
         return [s for s in release.client.scores(f"hill/{profile}") if s.period.HasField("score")]
 
-    (score,) = eventually(scored, 2 * PATIENCE_S)
+    (score,) = until(scored, 2 * PATIENCE_S)
     assert PROFILES[profile] <= {model.name for model in score.models}
     parts = {part.name: part.score for part in score.period.parts if part.HasField("score")}
     # Four in five of the simulated animals are eating, and they fight 15 times an animal-hour.

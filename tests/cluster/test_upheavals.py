@@ -7,10 +7,9 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from cluster.kube import PATIENCE_S
+from cluster.kube import until
 from cluster.ledger import Ledger
 from cluster.release import COMPONENTS
-from serving import eventually
 
 pytestmark = pytest.mark.cluster
 
@@ -35,7 +34,7 @@ def test_three_replicas_of_tracking_share_the_calls(release, watched):
         return [float(re.search(pattern, text, re.M)[1]) for text in texts]
 
     watched("moor/live/top")
-    eventually(lambda: release.client.camera("moor/live/top").status.frames_analysed, PATIENCE_S)
+    until(lambda: release.client.camera("moor/live/top").status.frames_analysed)
     with ExitStack() as stack:
         stack.callback(release.scale, "tracking", 1)
         release.scale("tracking", 3)
@@ -43,8 +42,8 @@ def test_three_replicas_of_tracking_share_the_calls(release, watched):
             stack.enter_context(release.forwarded(f"pod/{each['metadata']['name']}", 9090))
             for each in release.pods("tracking")
         ]
-        before = eventually(lambda: all(found := counts()) and found, PATIENCE_S)
-        after = eventually(lambda: sum(found := counts()) > sum(before) + 15 and found, PATIENCE_S)
+        before = until(lambda: all(found := counts()) and found)
+        after = until(lambda: sum(found := counts()) > sum(before) + 15 and found)
     shares = [(b - a) / (sum(after) - sum(before)) for a, b in zip(before, after, strict=True)]
     assert shares == pytest.approx([1 / 3] * 3, abs=0.15)
 
@@ -85,7 +84,7 @@ def test_without_its_database_welfare_is_not_ready_and_is_not_restarted(release)
     restarts = release.restarts()
     release.scale("postgresql", 0)
     try:
-        eventually(lambda: not release.pods("welfare") + release.pods("registry"), PATIENCE_S)
+        until(lambda: not release.pods("welfare") + release.pods("registry"))
         assert "the database failed" in release.kubectl("events", "--types=Warning")
     finally:
         release.scale("postgresql", 1)
@@ -110,14 +109,14 @@ def test_tritons_probe_finds_a_model_that_hangs_while_triton_says_it_is_ready(re
 def test_data_outlives_an_uninstall(release, ledger, watched):
     client, secrets = release.client, secrets_of(release)
     pen = watched("moor/live/top")
-    evidence = eventually(lambda: [each for each in client.evidence(pen) if each.size_bytes], 300)
+    evidence = until(lambda: [each for each in client.evidence(pen) if each.size_bytes])
     stored = client.download(evidence[0].id)
     release.uninstall()
     assert not identities(release)
     release.upgrade()
     since_s = time.time()
     assert secrets_of(release) == secrets
-    assert eventually(lambda: client.download(evidence[0].id), PATIENCE_S) == stored
+    assert until(lambda: client.download(evidence[0].id)) == stored
     ledger.audit()
     # So its sealed password still opens.
-    eventually(lambda: client.camera("moor/live/top").status.last_frame_s > since_s, PATIENCE_S)
+    until(lambda: client.camera("moor/live/top").status.last_frame_s > since_s)

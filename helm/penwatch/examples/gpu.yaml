@@ -32,21 +32,22 @@ ingest:
   autoscaling: {maxReplicas: 40}
   resources:
     requests: {cpu: "1", memory: 2Gi}
+# These three are bound by one thread, so they scale out at about 0.6 of a core.
 tracking:
   replicas: 2
   autoscaling: {maxReplicas: 12}
   resources:
-    requests: {cpu: 700m}
+    requests: {cpu: 850m}
 sequence:
   replicas: 2
   autoscaling: {maxReplicas: 12}
   resources:
-    requests: {cpu: 700m}
+    requests: {cpu: 850m}
 welfare:
   replicas: 2
   autoscaling: {maxReplicas: 8}
   resources:
-    requests: {cpu: 700m, memory: 512Mi}
+    requests: {cpu: 850m, memory: 512Mi}
 registry: {replicas: 2}
 
 gateway:

@@ -1,4 +1,4 @@
-# A trial on CPUs, for a pen or two: the bundled PostgreSQL, evidence on a volume, and no outside
+# A trial on CPUs, for up to eight cameras: the bundled PostgreSQL, evidence on a volume, and no outside
 # address. It needs a default StorageClass.
 image: {repository: registry.example.com/penwatch}
 models:

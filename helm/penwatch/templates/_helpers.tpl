@@ -50,7 +50,7 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version | replace "+" "_" }}
 
 {{/* The names in the generated certificate, as JSON. localhost is for `kubectl port-forward`. */}}
 {{- define "penwatch.certificateNames" -}}
-{{- $names := list "localhost" .Values.gateway.grpc.host .Values.gateway.dashboard.host -}}
+{{- $names := list "localhost" "127.0.0.1" .Values.gateway.grpc.host .Values.gateway.dashboard.host -}}
 {{- range list "ingest" "tracking" "sequence" "welfare" "registry" "gateway" "triton" "postgresql" "grpc" "dashboard" -}}
 {{- $names = append $names (include "penwatch.host" (list $ .)) -}}
 {{- end -}}

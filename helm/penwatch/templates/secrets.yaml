@@ -26,7 +26,15 @@ data:
 {{- end }}
 {{- $data := $old.data }}
 {{- if or (ne $edition (dig "metadata" "annotations" "penwatch/certificate" "" $old)) (ne (b64enc $ca.Cert) (dig "data" "ca.crt" "" $old)) }}
-{{- $new := genSignedCert $name (list "127.0.0.1") (include "penwatch.certificateNames" . | fromJsonArray) 825 $ca }}
+{{- $names := include "penwatch.certificateNames" . | fromJsonArray }}
+{{- $ips := list }}
+{{- range $host := $names }}
+{{- if regexMatch "^[0-9.]+$" $host }}
+{{- $ips = append $ips $host }}
+{{- $names = without $names $host }}
+{{- end }}
+{{- end }}
+{{- $new := genSignedCert $name $ips $names 825 $ca }}
 {{- $data = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $new.Cert) "tls.key" (b64enc $new.Key) }}
 {{- end }}
 ---
