@@ -15,19 +15,19 @@ os.environ |= {
     "NNCF_CI": "1",
     "ORT_DISABLE_TELEMETRY": "1",
 }
-SIZE = (480, 640)
 
 
-def export(folder, video):
+def export(folder, video, height, width):
     import cv2
     import nncf
     import openvino
     from ultralytics import YOLO
 
     os.chdir(folder)
-    exported = Path(YOLO("yolo26n.yaml").export(format="openvino", imgsz=SIZE))
+    size = int(height), int(width)
+    exported = Path(YOLO("yolo26n.yaml").export(format="openvino", imgsz=size))
     capture = cv2.VideoCapture(video)
-    samples = [cv2.dnn.blobFromImage(capture.read()[1], 1 / 255) for _ in range(20)]
+    samples = [cv2.dnn.blobFromImage(capture.read()[1], 1 / 255, size[::-1]) for _ in range(20)]
     graph = openvino.Core().read_model(exported / "yolo26n.xml")
     graph.output(0).set_names({"boxes"})
     graphs = {"float": graph.clone(), "int8": nncf.quantize(graph, nncf.Dataset(samples))}
@@ -36,7 +36,7 @@ def export(folder, video):
         openvino.save_model(variant, copy / "yolo26n.xml")
 
 
-def track(model, video, stride):
+def track(model, video, stride, height, width):
     from ultralytics import YOLO
     from ultralytics.utils.nms import TorchNMS
 
@@ -44,7 +44,7 @@ def track(model, video, stride):
     sys.modules["torchvision"] = SimpleNamespace(ops=TorchNMS)
     options = {
         "tracker": "bytetrack.yaml",
-        "imgsz": SIZE,
+        "imgsz": (int(height), int(width)),
         "vid_stride": int(stride),
         "verbose": False,
     }

@@ -1,24 +1,33 @@
-"""Penwatch beside Ultralytics YOLO26n, in alternating runs on one video: `make bench`."""
+"""Penwatch beside Ultralytics YOLO26n, in alternating runs on the same videos: `make bench`."""
 
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from live import cameras_held
 
 from penwatch.inference.engine import Engine
 from penwatch.inference.model import DETECTOR
 from penwatch.inference.repository import SHIPPED_MODELS, newest_version
 
 HERE = Path(__file__).resolve().parent
+# The videos and the peer's exports take minutes to make, and are kept here.
+FOLDER = HERE.parent / "out" / "bench"
 PEER = [HERE.parent / ".peer" / "bin" / "python", HERE / "peer.py"]
 PENWATCH = [sys.executable, "-m", "penwatch"]
-EXPORTS = ("float", "int8")
+DECODE = """import av, sys
+video = av.open(sys.argv[1])
+video.streams.video[0].thread_type = "AUTO"
+for _ in video.decode(video=0): pass"""
+EXPORTS, VIDEO_S, ROUNDS = ("float", "int8"), 60, 3
+SMALL, LARGE = "640x480", "2560x1440"
+# What Penwatch scales each to, and so what the peer is exported for.
+INPUT_SIZES = {SMALL: (480, 640), LARGE: (352, 640)}
 
 
 def run(*command):
@@ -27,63 +36,75 @@ def run(*command):
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, env=environment)
 
 
-def compare(title, unit_s, rounds, ours, peers):
-    contenders = {"Penwatch": ours} | peers
+def video_of(size):
+    folder = FOLDER / size
+    if not (video := folder / "video.mp4").exists():
+        options = ("--seconds", VIDEO_S, "--fps", 25, "--seed", 8, "--size", size)
+        run(*PENWATCH, "simulate", "--out", folder, *options)
+    return video
+
+
+def exports_for(size):
+    models = {name: FOLDER / size / f"{name}_openvino_model" for name in EXPORTS}
+    if not all(model.exists() for model in models.values()):
+        run(*PEER, "export", FOLDER / size, video_of(size), *INPUT_SIZES[size])
+    return models
+
+
+def medians_s(contenders, rounds):
     times = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, work in contenders.items():
             started = time.perf_counter()
             work()
-            times[name].append((time.perf_counter() - started) / unit_s)
-    medians = {name: median(values) for name, values in times.items()}
-    ratio = min(medians[name] for name in peers) / medians["Penwatch"]
-    figures = ", ".join(f"{name} {value:.1f}" for name, value in medians.items())
-    print(f"{title}: {figures}; {ratio:.2f} times as fast", flush=True)
+            times[name].append(time.perf_counter() - started)
+    return {name: median(values) for name, values in times.items()}
 
 
-def main(folder):
-    video = folder / "video.mp4"
-    run(*PENWATCH, "simulate", "--out", folder, "--seconds", 60, "--fps", 25, "--seed", 8)
-    run(*PEER, "export", folder, video)
-    models = {name: folder / f"{name}_openvino_model" for name in EXPORTS}
+def print_row(title, times_s, unit="s"):
+    scale, ratio = 1000 if unit == "ms" else 1, min(map(times_s.get, EXPORTS)) / times_s["ours"]
+    cells = [f"{scale * times_s[name]:.1f} {unit}" for name in ("ours", *EXPORTS)]
+    print(f"| {title} | {' | '.join(cells)} | {ratio:.2f}× |", flush=True)
 
-    def one_core(graph, picture, reduced_precision):
-        return partial(
-            Engine(graph, reduced_precision=reduced_precision, steady_shape=True).infer, picture
-        )
 
-    pixels = np.random.default_rng(0).integers(0, 255, (1, 480, 640, 3), np.uint8)
+def whole_job(size, stride, *options, **others):
+    video = video_of(size)
+    ours = partial(run, *PENWATCH, "analyze", video, "--out", FOLDER / "report", *options)
+    peers = {
+        name: partial(run, *PEER, "track", model, video, stride, *INPUT_SIZES[size])
+        for name, model in exports_for(size).items()
+    }
+    return medians_s({"ours": ours} | peers | others, ROUNDS)
+
+
+def detector_alone(reduced_precision):
+    def one_core(graph, picture):
+        engine = Engine(graph, reduced_precision=reduced_precision, steady_shape=True)
+        return partial(engine.infer, picture)
+
+    pixels = np.random.default_rng(0).integers(0, 255, (1, *INPUT_SIZES[SMALL], 3), np.uint8)
     planes = np.ascontiguousarray(pixels.transpose(0, 3, 1, 2), np.float32) / 255
-    ours = newest_version(SHIPPED_MODELS / DETECTOR) / "model.onnx"
-    for title, reduced in (("the CPU's best precision", True), ("no bfloat16", False)):
-        peers = {
-            name: one_core(model / "yolo26n.xml", planes, reduced) for name, model in models.items()
-        }
-        compare(
-            f"Detector alone, one core, {title}, ms",
-            1e-3,
-            100,
-            one_core(ours, pixels, reduced),
-            peers,
-        )
+    ours = one_core(newest_version(SHIPPED_MODELS / DETECTOR) / "model.onnx", pixels)
+    peers = {n: one_core(model / "yolo26n.xml", planes) for n, model in exports_for(SMALL).items()}
+    return medians_s({"ours": ours} | peers, 100)
 
-    for title, stride, options in (
-        ("every frame", 1, ["--every-frame"]),
-        ("5 frames a second", 5, []),
-    ):
-        peers = {
-            name: partial(run, *PEER, "track", model, video, stride)
-            for name, model in models.items()
-        }
-        compare(
-            f"Whole job, {title}, s",
-            1,
-            3,
-            partial(run, *PENWATCH, "analyze", video, "--out", folder, *options),
-            peers,
-        )
+
+def main():
+    for size in INPUT_SIZES:
+        exports_for(size)
+    print("| | Penwatch | YOLO26n, float | YOLO26n, INT8 | Against the faster |")
+    print("|---|---|---|---|---|")
+    print_row("`--every-frame`, 640×480", whole_job(SMALL, 1, "--every-frame"))
+    print_row("Default, 640×480", small := whole_job(SMALL, 5))
+    decoding = partial(run, sys.executable, "-c", DECODE, video_of(LARGE))
+    print_row("Default, 1440p", large := whole_job(LARGE, 5, decoding=decoding))
+    print(f"| … bare decoding | {large['decoding']:.1f} s | | | |")
+    print_row("Detector alone, one core", detector_alone(True), "ms")
+    print_row("… with bfloat16 turned off", detector_alone(False), "ms")
+    implied = VIDEO_S / small["ours"]
+    held = cameras_held(video_of(SMALL), implied)
+    print(f"| Live cameras, of {implied:.0f} implied | {held}, or {held / implied:.0%} | | | |")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    main()
