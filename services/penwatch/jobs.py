@@ -1,6 +1,8 @@
 """Work that is done again and again in the background, whatever became of the last time."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,8 +10,9 @@ import structlog
 
 from penwatch.errors import PenwatchError
 from penwatch.runtime.metrics import TASKS
+from penwatch.runtime.trace import Trace, trace
 
-PAUSE_AFTER_FAILURE_S, LONGEST_STOP_S = 1, 5
+PAUSE_AFTER_FAILURE_S, LONGEST_STOP_S, COMPLAIN_EVERY_S = 1, 5, 60
 log = structlog.get_logger()
 
 
@@ -20,18 +23,19 @@ def repeating(work: Callable[[], object], pause_s: float) -> Iterator[None]:
     done, failed = TASKS.labels(name, "done"), TASKS.labels(name, "failed")
 
     def loop() -> None:
-        wait_s, complaint = 0.0, ""
+        wait_s, complained_s = 0.0, dict[type[Exception], float]()
         while not stop.wait(wait_s):
+            trace.set(Trace())
             try:
-                wait_s, complaint = 0 if work() is True else pause_s, ""
+                wait_s = 0 if work() is True else pause_s
                 done.inc()
             except Exception as error:
                 failed.inc()
                 wait_s = PAUSE_AFTER_FAILURE_S
-                if str(error) != complaint:
+                if time.monotonic() - complained_s.get(type(error), -math.inf) > COMPLAIN_EVERY_S:
+                    complained_s[type(error)] = time.monotonic()
                     unforeseen = not isinstance(error, PenwatchError)
                     log.warning("a job failed", job=name, reason=str(error), exc_info=unforeseen)
-                complaint = str(error)
 
     thread = threading.Thread(target=loop, name=name, daemon=True)
     thread.start()

@@ -138,6 +138,9 @@ class Fleet:
         if site.installed:
             self._gauge("penwatch_ingest_last_heartbeat_timestamp_seconds", 0, **labels)
             self._gauge("penwatch_spool_lost_seconds_total", site.lost_s, **labels)
+            frames = 5 * len(site.cameras) * (site.heard and not site.failing)
+            for le, rate in {"5.0": frames * (1 - site.late), "+Inf": frames}.items():
+                self._counter("penwatch_capture_to_record_seconds_bucket", rate, le=le, **labels)
         if not site.heard:
             return
         for metric, value in {
@@ -154,9 +157,6 @@ class Fleet:
             failed, done = 2 * (stage == site.failing), 5 * (not site.failing)
             self._counter("penwatch_stage_failures_total", failed, stage=stage, **labels)
             self._counter("penwatch_stage_duration_seconds_count", done, stage=stage, **labels)
-        frames = 5 * len(site.cameras) * (not site.failing)
-        for le, rate in {"5.0": frames * (1 - site.late), "+Inf": frames}.items():
-            self._counter("penwatch_capture_to_record_seconds_bucket", rate, le=le, **labels)
 
     def _scrape_camera(self, its_site, its, **labels):
         state = its.state if its_site.heard else "unreported"

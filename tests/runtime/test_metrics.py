@@ -13,13 +13,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
+from structlog.testing import capture_logs
 
+from penwatch import jobs
 from penwatch.caller import Caller
 from penwatch.client import Client
-from penwatch.errors import NotFoundError, PenwatchError
+from penwatch.errors import NotFoundError, PenwatchError, UnavailableError
 from penwatch.ingest.stopwatch import Stopwatch
 from penwatch.registry.metrics import MOST_REPLICAS_AT_A_SITE, fleet_metrics
-from penwatch.runtime.metrics import expiries_of
+from penwatch.runtime.metrics import PROCESS, expiries_of
 from penwatch.runtime.trace import received_trace
 from penwatch.storage.store import Store
 from penwatch.v1 import registry_pb2 as api
@@ -100,6 +102,7 @@ def test_a_farm_that_only_dials_out_is_seen_until_it_falls_silent(yard):
     assert [sample.labels["state"] for sample in page.all("camera_state")] == ["unreported"]
     assert page("camera_last_frame_timestamp_seconds") == NOON
     assert (page("spool_bytes"), page("spool_lost_seconds_total")) == (None, 3)
+    assert page("capture_to_record_seconds_count") == 0
 
 
 def test_what_is_removed_has_no_series(yard):
@@ -192,6 +195,17 @@ def test_a_failed_call_is_counted_and_not_timed():
     assert stopwatch.timed("track", divmod, 7, 2) == (3, 1)
     timing = stopwatch.measures().timings["track"]
     assert (timing.failures, sum(timing.counts)) == (1, 1)
+
+
+def test_a_task_that_keeps_failing_is_counted_each_time_and_logged_once(monkeypatch):
+    def flapping():
+        raise UnavailableError(f"reason {time.monotonic()}")
+
+    monkeypatch.setattr(jobs, "PAUSE_AFTER_FAILURE_S", 0.01)
+    labels = {"task": "flapping", "outcome": "failed"}
+    with capture_logs() as lines, jobs.repeating(flapping, 0):
+        eventually(lambda: PROCESS.get_sample_value("penwatch_task_runs_total", labels) >= 3)
+    assert sum(line.get("job") == "flapping" for line in lines) == 1
 
 
 @given(st.text(), st.text())

@@ -14,7 +14,7 @@ import structlog
 
 from penwatch.camera_status import LEASE_S, current_status
 from penwatch.errors import UnavailableError
-from penwatch.measures import BOUNDS_S, CAPTURE_TO_RECORD
+from penwatch.measures import BOUNDS_S, CAPTURE_TO_RECORD, STAGES
 from penwatch.names import farm_of, word_of
 from penwatch.setups import group_at
 from penwatch.storage.store import Store, Tables
@@ -35,7 +35,7 @@ FAMILIES = {
         "counter",
         "Frames that were due to be analysed, and were not.",
     ),
-    "camera_frames_tracked_total": ("counter", "Analysed frames that had a usable picture."),
+    "camera_frames_tracked_total": ("counter", "Frames that went on to tracking."),
     "camera_detection_confidence": ("summary", "The detector's scores for tracked animals."),
     "camera_head_count": ("gauge", "How many animals the pen is said to hold."),
     "camera_last_frame_timestamp_seconds": ("gauge", "When the newest frame came."),
@@ -110,7 +110,9 @@ class _Scrape:
                 continue
             names.add(replica.name)
             labels = _labels(farm=farm, site=row.site, replica=replica.name)
-            # A spool fills while its replica is unheard, and the rise must show on its return.
+            # An outage's cost comes all at once when it ends, and a rise needs a value before it.
+            late = replica.measures.timings[CAPTURE_TO_RECORD]
+            self._add_timing("capture_to_record_seconds", labels, BOUNDS_S[CAPTURE_TO_RECORD], late)
             self._add("spool_lost_seconds_total", labels, replica.lost_seconds)
             self._add("spool_lost_evidence_total", labels, replica.lost_evidence)
             self._add("ingest_last_heartbeat_timestamp_seconds", labels, replica.seen_s)
@@ -129,9 +131,7 @@ class _Scrape:
                 named = f'{labels},credential="{credential}"'
                 self._add("ingest_credential_expiry_timestamp_seconds", named, time_s)
         for name, timing in measures.timings.items():
-            if name == CAPTURE_TO_RECORD:
-                self._add_timing("capture_to_record_seconds", labels, BOUNDS_S[name], timing)
-            elif name in BOUNDS_S:
+            if name in STAGES:
                 staged = f'{labels},stage="{name}"'
                 self._add_timing("stage_duration_seconds", staged, BOUNDS_S[name], timing)
                 self._add("stage_failures_total", staged, timing.failures)
