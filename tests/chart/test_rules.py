@@ -124,6 +124,12 @@ STORIES = {
         ["TritonDown"],
         evaluate_s=60,
     ),
+    "a Triton that works and cannot be scraped is a ticket": Story(
+        20, {1: pods(triton=[0])}, ["TargetDown job=penwatch-triton"], evaluate_s=120
+    ),
+    "a Triton that no camera is calling is missed all the same": Story(
+        4, {0: change(sites={}), 1: pods(triton=[])}, ["TritonDown"]
+    ),
     "a farm's own Triton is one page": Story(
         9, {1: change("shed", failing="detect")}, ["TritonDown farm=hill site=shed"]
     ),

@@ -68,6 +68,8 @@ def read_only_api():
 
 @pytest.fixture
 def watchers(release, tmp_path_factory):
+    for component in (*SERVICES, "triton"):
+        release.wait_for(component, 1)
     text = run("helm", "template", release.name, CHART, "-n", release.namespace, *MONITORING)
     things = list(filter(None, yaml.safe_load_all(text)))
     (rules,) = (thing["spec"] for thing in things if thing["kind"] == "PrometheusRule")

@@ -111,11 +111,15 @@ groups:
     rules:
       - record: job:penwatch_targets_up:sum
         expr: sum by (namespace, job) (up{job=~"penwatch-.+"})
-      # A workload with no pods has no targets, so it is remembered for a day.
+      # A workload with no pods has no targets, so it is remembered for a day. Triton is not
+      # missed while the centre's detector calls work: it has been replaced, or only its scrape fails.
       - record: job:penwatch_down:fault
         expr: |
           group by (namespace, job) (max_over_time(job:penwatch_targets_up:sum[1d]))
           unless job:penwatch_targets_up:sum > 0
+          unless on (namespace, job) label_replace(
+            site_stage:penwatch_stage_failures:ratio1m{stage="detect", site=""} <= 0.5,
+            "job", "penwatch-triton", "", "")
       - record: namespace:penwatch_database_down:fault
         expr: group by (namespace) (max by (namespace) (penwatch_database_up) == 0)
       # These stop every site. The others stop only the cameras that the centre reads.
