@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from penwatch.boxes import Floats, overlap, sizes
 from penwatch.errors import PenwatchError
 from penwatch.frames import MOST_ANIMALS
-from penwatch.inference.model import Model
+from penwatch.inference.model import SIZE_STEP_PX, Model
 from penwatch.ingest.crowding import lifted_scores
 from penwatch.video.pictures import scaled
 
-SIZE_STEP_PX = 32
 # Enlarging helps with thumbnails only; beyond that it blurs animals that were large enough.
 MOST_ENLARGEMENT, ENLARGE_UP_TO_PX = 2, 384
 # A weak box cannot start a track, but it can keep one going while the animal is half hidden.

@@ -21,7 +21,7 @@ from penwatch.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
-from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, Model
+from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, Manifest, Model
 from penwatch.ingest.exhibitor import Exhibitor
 from penwatch.ingest.looks import Look, Watcher, in_batches
 from penwatch.ingest.meter import Meter
@@ -96,6 +96,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self._usable_s, self._restarts, self._blind = math.inf, 0, False
+        self._followed: dict[str, Manifest] = {}
 
     def watch(self, chosen: Iterable[Chosen]) -> Iterator[float]:
         """Gives the time up to which results have been sent."""
@@ -115,6 +116,11 @@ class Session:
         # Ending the run at nightfall sends the last seconds, which would else wait until dawn.
         if not self._blind and time_s - self._usable_s > BLIND_AFTER_S:
             self._blind, self._restarts = True, self._restarts + 1
+        # A new version of a model takes over between two seconds, so that neither is cut short.
+        if choice.start_s % 1 == 0 and any(
+            self.tools.open_model(name).manifest != used for name, used in self._followed.items()
+        ):
+            self._followed, self._restarts = {}, self._restarts + 1
         detector = camera.profile, camera.detector, camera.model_version
         return (
             not (camera.pictures_only or group.empty),
@@ -133,10 +139,14 @@ class Session:
     def _run(self, chosen: Iterator[Chosen]) -> Iterator[float]:
         camera, first, stages = self.assignment.camera, next(chosen), self.tools.stages
         name = camera.detector or (PAPER_DETECTOR if camera.profile == PROFILE_PAPER else DETECTOR)
+        self._followed = {}
 
         def open_model(wanted: str) -> Model:
             version = camera.model_version if wanted == name else 0
-            return _PatientModel(self.patiently(self._open, wanted, version), self._stage("detect"))
+            model = self.patiently(self._open, wanted, version)
+            if not version:
+                self._followed = self._followed | {wanted: model.manifest}
+            return _PatientModel(model, self._stage("detect"))
 
         run_id = uuid.uuid4().hex
         at_second = partial(trace_of_second, run_id, camera.id)
