@@ -21,6 +21,8 @@ from penwatch.v1.leases_pb2 import Replica
 from penwatch.v1.welfare_pb2 import RecordRequest
 
 LIVE_S, SECONDS_AT_ONCE, CALLS_AT_ONCE = 10, 60, 4
+# Longer would break the objective that a frame is stored within five seconds.
+LONGEST_BATCH_S = 3
 MEMORY_BYTES = 64 * 2**20
 COUNTS = ("spool_bytes", "lost_seconds", "lost_evidence", "set_aside_seconds", "set_aside_evidence")
 log = structlog.get_logger()
@@ -37,9 +39,19 @@ def merged(requests: Sequence[RecordRequest]) -> RecordRequest:
 
 
 class Courier:
-    """While the disk is full, a small spool in memory stands in."""
+    """While the disk is full, a small spool in memory stands in.
 
-    def __init__(self, path: Path, most_bytes: float, call: Callable[[Any], Any]) -> None:
+    A Record costs the centre much the same whatever it holds, so `batch_s` seconds may share one.
+    """
+
+    def __init__(
+        self, path: Path, most_bytes: float, call: Callable[[Any], Any], batch_s: float = 1
+    ) -> None:
+        if not 1 <= batch_s <= LONGEST_BATCH_S:
+            raise PenwatchError(f"batch_s must be from 1 to {LONGEST_BATCH_S}, not {batch_s:g}")
+        # The last second of a batch is allowed half a second's jitter.
+        self._wait_s = batch_s - 0.5 if batch_s > 1 else -math.inf
+        self._fighting = set[str]()
         self._call, self._pool = call, ThreadPoolExecutor(CALLS_AT_ONCE)
         self._spools = [
             *_on_disk(path, most_bytes),
@@ -55,6 +67,8 @@ class Courier:
             if isinstance(message, RecordRequest):
                 with suppress(sqlite3.Error):
                     first.give_up_evidence()
+        if isinstance(message, RecordRequest) and message.episodes:
+            self._fighting.add(message.run.id)
 
     def settle(self, shift_s: int) -> None:
         for spool in self._spools:
@@ -86,7 +100,13 @@ class Courier:
 
     def carry_live(self) -> bool:
         span_s = time.time() - LIVE_S, math.inf
-        jobs = [(s, run) for s in self._spools for run in s.runs(Lane.RECORD, span_s, 10_000)]
+        due_s = span_s[0], time.time() - self._wait_s
+        urgent = [self._fighting.pop() for _ in range(len(self._fighting))]
+        jobs = [
+            (s, run)
+            for s in self._spools
+            for run in dict.fromkeys([*urgent, *s.runs(Lane.RECORD, due_s, 10_000)])
+        ]
         return any(
             list(self._pool.map(lambda job: self._carry(job[0], job[1], Lane.RECORD, span_s), jobs))
         )
@@ -98,6 +118,7 @@ class Courier:
         return self._carry_oldest([Lane.STILL, Lane.CLIP], (-math.inf, math.inf))
 
     def _last_round(self) -> None:
+        self._wait_s = -math.inf
         with suppress(PenwatchError):
             self.carry_live()
 

@@ -195,6 +195,7 @@ class Node:
             folder / "spool.db",
             settings.spool_mb * 1e6,
             lambda request: self._fleet.deliver(request),
+            settings.batch_s,
         )
         replica = Replica(
             name=f"{socket.gethostname()}-{digest(str(folder.resolve()))[:6]}", site=settings.site

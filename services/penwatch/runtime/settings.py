@@ -59,6 +59,7 @@ class Settings:
     deny_networks: str = _setting("", "CIDR,...", "They may not be here.")
 
     spool_mb: float = _setting(2000, "N", "The most that ingest keeps while the uplink is down.")
+    batch_s: float = _setting(1, "N", "Seconds that ingest sends in one call, from 1 to 3.")
     history_days: float = _setting(400, "N", "How long history and alerts are kept.")
     history_gb: float = _setting(30, "N", "The most history for one farm.")
     evidence_days: float = _setting(30, "N", "How long snapshots and clips are kept.")
