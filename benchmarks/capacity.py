@@ -31,6 +31,7 @@ from penwatch.inference.model import DETECTOR
 from penwatch.inference.source import ModelSource
 from penwatch.ingest.fleet import BEAT_S
 from penwatch.pipeline.analysis import analyze_here
+from penwatch.pipeline.courier import LONGEST_BATCH_S
 from penwatch.simulator.scenario import Scenario
 from penwatch.v1.common_pb2 import Pen, Run
 from penwatch.v1.ingest_pb2 import AnalyzeOptions
@@ -44,8 +45,7 @@ from stack.triton_server import triton_server
 from support import encode, penwatch
 
 # A step is as long as the video, so that every step sees the same pictures.
-STEP_S, SETTLE_S, CAMERAS_A_FARM, SENDERS = 10, 4, 8, 16
-SECONDS_A_CALL = 1
+STEP_S, SETTLE_S, CAMERAS_A_FARM, SENDERS = 10, 3, 8, 16
 # After its first step, a ramp takes these shares of what the CPU time so far says would fit.
 SHARES = (0.5, 0.7, 0.85, 1.0, 1.3)
 CORES, PASSWORD = len(os.sched_getaffinity(0)), "viewer"
@@ -100,7 +100,7 @@ class System:
         self.database = stack.enter_context(psycopg.connect(url, autocommit=True))
         self.admin = stack.enter_context(Client(self.services["registry"].address, ADMIN))
         self._triton = stack.enter_context(InferenceServerClient(triton))
-        self.ports, self.meter = ports, Meter(ports, self.database)
+        self.meter = Meter(ports, self.database)
 
     def register(self, numbers: range, url: str = "") -> None:
         """A camera with no `url` is at its farm's own site, where no ingest runs."""
@@ -111,7 +111,8 @@ class System:
                 request.farms.append(Farm(id=farm, time_zone="UTC"))
             request.pens.append(Pen(id=pen, head_count=self._animals))
             request.cameras.append(Camera(id=camera, url=url, site="" if url else farm))
-        self.admin.call(request)
+        if numbers:
+            self.admin.call(request)
 
     def column(self, query: str, *values: object) -> list:
         return [row[0] for row in self.database.execute(query, values)]
@@ -122,10 +123,10 @@ class System:
     def looks(self) -> int:
         return self._triton.get_inference_statistics(DETECTOR).model_stats[0].inference_count
 
-    def lag_s(self, numbers: range) -> float:
+    def lag_s(self, numbers: range, batch_s: int = 1) -> float:
         pens = [camera_id(number).rpartition("/")[0] for number in numbers]
         oldest_s = min(self.column("SELECT latest_s FROM pen_states WHERE pen_id = ANY(%s)", pens))
-        return max(time.time() - oldest_s - SECONDS_A_CALL, 0)
+        return max(time.time() - oldest_s - batch_s, 0)
 
 
 def ramp(step_with, first: int, servers: tuple[str, ...]) -> list[Step]:
@@ -141,6 +142,10 @@ def ramp(step_with, first: int, servers: tuple[str, ...]) -> list[Step]:
     return steps
 
 
+def highest(steps: list[Step]) -> Step:
+    return [steps[0], *(step for step in steps if step.held)][-1]
+
+
 def live_step(system: System, cameras: int) -> Step:
     def counts() -> np.ndarray:
         fields = [(s.frames_analysed, s.frames_dropped) for s in system.statuses()]
@@ -148,7 +153,7 @@ def live_step(system: System, cameras: int) -> Step:
 
     system.register(range(len(system.statuses()), cameras), system.camera_url)
     eventually(lambda: all(status.frames_analysed for status in system.statuses()))
-    time.sleep(SETTLE_S / 2)
+    time.sleep(SETTLE_S)
     before, usage = counts(), system.meter.over(STEP_S)
     analysed, dropped, looks, taken_s = counts() - before
     lag_s = system.lag_s(range(cameras))
@@ -173,16 +178,16 @@ class Replay:
             for name in ("welfare", "registry")
         )
         self._first = CAMERAS_A_FARM * (len(system.statuses()) // CAMERAS_A_FARM + 1)
-        self._numbers, self._revisions = range(self._first, self._first), defaultdict(dict)
+        self._registered, self._revisions = self._first, defaultdict(dict)
 
-    def step(self, cameras: int) -> Step:
+    def step(self, cameras: int, batch_s: int = 1) -> Step:
         numbers = range(self._first, self._first + cameras)
-        self._system.register(range(self._numbers.stop, numbers.stop))
-        self._numbers = numbers
-        with self._sending():
+        self._system.register(range(self._registered, numbers.stop))
+        self._registered = max(self._registered, numbers.stop)
+        with self._sending(numbers, batch_s):
             time.sleep(SETTLE_S)
             usage = self._system.meter.over(STEP_S)
-            return Step(cameras, usage, self._system.lag_s(numbers))
+            return Step(cameras, usage, self._system.lag_s(numbers, batch_s))
 
     def minute_bytes(self) -> int:
         """Of one whole minute's row."""
@@ -191,21 +196,21 @@ class Replay:
         return self._system.column(query, start_s // 60)[0]
 
     @contextmanager
-    def _sending(self):
+    def _sending(self, everyone: range, batch_s: int):
         stop, began_s = threading.Event(), int(time.time())
 
         def send(numbers: range) -> None:
             for second in count(began_s):
                 for number in numbers:
-                    due_s = second + (number - self._first) / len(self._numbers)
+                    due_s = second + (number - self._first) / len(everyone)
                     if stop.wait(max(due_s - time.time(), 0)):
                         return
-                    if (second + number) % SECONDS_A_CALL == 0:
-                        self._record(number, second - SECONDS_A_CALL, SECONDS_A_CALL)
+                    if (second + number) % batch_s == 0:
+                        self._record(number, second - batch_s, batch_s)
                     if number % CAMERAS_A_FARM == 0 and second % BEAT_S == 0:
                         self._beat(number)
 
-        shares = [self._numbers[place::SENDERS] for place in range(SENDERS)]
+        shares = [everyone[place::SENDERS] for place in range(SENDERS)]
         with ThreadPoolExecutor(SENDERS) as pool:
             senders = pool.map(send, filter(None, shares))
             try:
@@ -256,23 +261,23 @@ def main() -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         video = film(folder / "pen.mp4", size, given.fps, given.animals)
         system = System(stack, folder, video, given.animals)
-        time.sleep(SETTLE_S / 2)
+        time.sleep(SETTLE_S)
         idle = system.meter.over(STEP_S / 2)
         live = ramp(lambda cameras: live_step(system, cameras), 4, FARM + CENTRE)
         system.services["ingest"].kill()
         replay = Replay(stack, system, video, given.animals)
         replayed = ramp(replay.step, 4 * CAMERAS_A_FARM, CENTRE)
+        batched = replay.step(highest(replayed).cameras, LONGEST_BATCH_S)
         minute_bytes = replay.minute_bytes()
         (version,) = system.column("SHOW server_version")
     print(
         f"Measured on {CORES} cores with PostgreSQL {version}. Each camera sends H.264 at"
         f" {size[0]}×{size[1]} and {given.fps} frames a second, of a simulated pen of"
-        f" {given.animals} animals.\n\n{ramp_table(live, replayed)}\n"
+        f" {given.animals} animals.\n\n{ramp_table(live, replayed, batched)}\n"
     )
-    held = [[step for step in steps if step.held] for steps in (live, replayed)]
-    if not all(held):
-        sys.exit("A ramp fell behind at its first step. Run it on idle cores.")
-    costs = Costs(idle, held[0][-1], held[1][-1], minute_bytes)
+    if not (live[0].held and replayed[0].held and batched.held):
+        sys.exit("It fell behind too early to give costs. Run it on idle cores.")
+    costs = Costs(idle, highest(live), highest(replayed), batched, minute_bytes)
     print(f"{costs.table()}\n\n{costs.sizing_table(given.gpu_fps)}")
 
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from usage import Usage
 
+from penwatch.pipeline.courier import LONGEST_BATCH_S
+
 FARM, CENTRE = ("ingest", "Triton", "tracking", "sequence"), ("welfare", "registry", "PostgreSQL")
 FLEETS = (8, 320, 5000)
 PLANNED_LOAD, HISTORY_DAYS = 0.6, 400
 MOST_LAG_S, MOST_DROPPED = 3, 0.01
+BATCHED = f"`batch_s` {LONGEST_BATCH_S}"
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ def figure(value: float) -> str:
     return f"{float(f'{value:.{3 if value >= 100 else 2}g}'):,g}"
 
 
-def ramp_table(live: list[Step], replayed: list[Step]) -> str:
+def ramp_table(live: list[Step], replayed: list[Step], batched: Step) -> str:
     rows = [
         [
             name,
@@ -46,7 +49,11 @@ def ramp_table(live: list[Step], replayed: list[Step]) -> str:
             f"{step.dropped:.1%}" if step.looks_per_s else "",
             "yes" if step.held else "no",
         ]
-        for name, steps, servers in (("Live", live, FARM + CENTRE), ("Replayed", replayed, CENTRE))
+        for name, steps, servers in (
+            ("Live", live, FARM + CENTRE),
+            ("Replayed", replayed, CENTRE),
+            (f"Replayed, {BATCHED}", [batched], CENTRE),
+        )
         for step in steps
     ]
     return table(["Ramp", "Cameras", "Cores busy", "Lag", "Frames dropped", "Held"], rows)
@@ -55,7 +62,9 @@ def ramp_table(live: list[Step], replayed: list[Step]) -> str:
 class Costs:
     """Of one camera-second, at the highest step of each ramp that held, less the idle cost."""
 
-    def __init__(self, idle: Usage, live: Step, replayed: Step, minute_bytes: float) -> None:
+    def __init__(
+        self, idle: Usage, live: Step, replayed: Step, batched: Step, minute_bytes: float
+    ) -> None:
         self._idle, self._live, self._minute_bytes = idle, live, minute_bytes
         self._steps = dict.fromkeys(FARM, live) | dict.fromkeys(CENTRE, replayed)
         self._cores = {
@@ -66,7 +75,13 @@ class Costs:
             name: 8 * (step.usage.bytes_per_s[name] - idle.bytes_per_s[name]) / step.cameras
             for name, step in (self._steps | {"camera": live}).items()
         }
-        self._wal_bytes = replayed.usage.wal_bytes_per_s / replayed.cameras
+        self._wal_bytes, self._batched_wal_bytes = (
+            step.usage.wal_bytes_per_s / step.cameras for step in (replayed, batched)
+        )
+        self._batched_cores = {
+            name: (batched.usage.cores[name] - idle.cores[name]) / batched.cameras
+            for name in CENTRE
+        }
 
     def table(self) -> str:
         rows = [
@@ -84,8 +99,11 @@ class Costs:
         return (
             f"{table(['Server', *header, 'Idle memory', 'Memory, with cameras'], rows)}\n\n"
             f"A camera-second writes {figure(self._wal_bytes)} bytes of WAL, and the detector"
-            f" looks at {figure(self._live.looks_per_s)} frames of it. A stored minute takes"
-            f" {figure(self._minute_bytes)} bytes."
+            f" looks at {figure(self._live.looks_per_s)} frames of it.\nA stored minute takes"
+            f" {figure(self._minute_bytes)} bytes.\nWith {BATCHED}, a camera-second costs welfare"
+            f" {figure(1000 * self._batched_cores['welfare'])} ms and PostgreSQL"
+            f" {figure(1000 * self._batched_cores['PostgreSQL'])} ms, and writes"
+            f" {figure(self._batched_wal_bytes)} bytes of WAL."
         )
 
     def sizing_table(self, gpu_frames_per_s: float) -> str:
@@ -119,6 +137,7 @@ class Costs:
                 " GB",
             ),
             row("Database: WAL a day", 86_400 * self._wal_bytes / 1e9, " GB"),
+            row(f"The same with {BATCHED}", 86_400 * self._batched_wal_bytes / 1e9, " GB"),
             row(f"Database: minutes kept for {HISTORY_DAYS} days", HISTORY_DAYS * day_gb, " GB"),
             traffic("Cameras to ingest", "camera"),
             traffic("Ingest to Triton, tracking and sequence", "Triton", "tracking", "sequence"),
