@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PROTOS := $(wildcard protos/penwatch/v1/*.proto)
+PROTOS := $(sort $(wildcard protos/penwatch/v1/*.proto))
 # buf comes from conda-forge unless you name your own: make lint BUF=buf
 BUF ?= .stack/buf/bin/buf
 SERVERS := .stack/triton/ready .stack/servers/ready
@@ -37,6 +37,7 @@ lint: .venv/dev $(filter .stack/%,$(BUF))
 
 protos: .venv/dev
 	$(BIN)/python -m grpc_tools.protoc -Iprotos \
+		--include_source_info --descriptor_set_out=services/penwatch/v1/descriptors.binpb \
 		--python_out=services --pyi_out=services --grpc_python_out=services $(PROTOS)
 
 triton: .venv/dev .stack/triton/ready
