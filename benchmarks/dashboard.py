@@ -66,8 +66,11 @@ def stock(store):
             minutes = Rows(connection, tables.pen_minutes)
             hour = hour or [dict(row._mapping) for row in minutes.select()]
             for back in range(24 * DAYS if number < PENS else 1):
+                # The hour begins with a feeding, which only two hours of a day keep.
+                rows = hour if back % 12 == 0 else hour[20:30] + hour[10:]
+                first = hour[0]["minute"] - 60 * back
                 minutes.put(
-                    *(r | {"pen_id": pen_id, "minute": r["minute"] - 60 * back} for r in hour)
+                    *(r | {"pen_id": pen_id, "minute": first + n} for n, r in enumerate(rows))
                 )
         with store.writing() as db:
             db.history(pen_id).mark_span_changed(0, yard.now_s)
@@ -81,7 +84,7 @@ def stock(store):
 def measure(user, path):
     """The server is in this process, so the CPU time holds both ends."""
     times = []
-    for _ in range(5):
+    for _ in range(3):
         began = time.perf_counter(), time.process_time()
         response = user.get(path).raise_for_status()
         times.append((time.perf_counter() - began[0], time.process_time() - began[1]))
@@ -100,6 +103,7 @@ def main(folder):
         "One farm": FIRST,
         "A pen": f"{FIRST}/pens/pen0",
         "A live picture": f"{FIRST}/pens/pen0/cameras/camera/live",
+        "The same on a slow link": f"{FIRST}/pens/pen0/cameras/camera/live?small=true",
         "The inbox": "/alerts",
         "A farm's daily report": f"{FIRST}/report?day={yesterday}",
         "The stylesheet": "/static/app.css",

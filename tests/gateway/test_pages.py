@@ -115,7 +115,7 @@ def test_the_daily_report_keeps_to_the_farms_day_and_leaves_unknown_empty(server
     def page():
         return text_of(user.get("/farms/daily/report", params={"day": day}))
 
-    eventually(lambda: "=1+1 none 1 min 100%" in page())
+    eventually(lambda: "=1+1 none none 1 min 100%" in page())
     for words in ("07:00 =1+1: Animals 1 and 2", "Unknown: nothing was recorded", "End of the"):
         assert words in page()
     assert user.get("/farms/daily/report?day=2999-01-01").status_code == 400

@@ -5,6 +5,7 @@ import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -56,13 +57,13 @@ def serve(
 
 def _way_in(node: "Node", settings: Settings) -> list[str]:
     """The link signs in as the admin, so a shared server does not write it to a log."""
-    from penwatch.addresses import host_and_port, is_loopback
+    from penwatch.addresses import is_loopback
     from penwatch.caller import Caller
     from penwatch.registry.tokens import admin_id
     from penwatch.runtime.contract import methods
     from penwatch.v1.tokens_pb2 import CreateSignInLinkRequest, Token
 
-    local = is_loopback(host_and_port(node.dashboard)[0])
+    local = is_loopback(urlsplit(node.dashboard).hostname or "")
     if not (local or node.new_admin_token or sys.stdout.isatty()):
         return []
     asked = CreateSignInLinkRequest(token_id=admin_id(settings.admin_token))

@@ -61,20 +61,22 @@ class VoidRangeResponse(_message.Message):
     def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., voided_s: _Optional[float] = ...) -> None: ...
 
 class GetReportRequest(_message.Message):
-    __slots__ = ("camera_id", "start_s", "end_s", "pen", "day_time_s", "pen_id")
+    __slots__ = ("camera_id", "start_s", "end_s", "pen", "day_time_s", "pen_id", "without_trend")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     PEN_FIELD_NUMBER: _ClassVar[int]
     DAY_TIME_S_FIELD_NUMBER: _ClassVar[int]
     PEN_ID_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_TREND_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     start_s: float
     end_s: float
     pen: _common_pb2.Pen
     day_time_s: float
     pen_id: str
-    def __init__(self, camera_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., day_time_s: _Optional[float] = ..., pen_id: _Optional[str] = ...) -> None: ...
+    without_trend: bool
+    def __init__(self, camera_id: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., pen: _Optional[_Union[_common_pb2.Pen, _Mapping]] = ..., day_time_s: _Optional[float] = ..., pen_id: _Optional[str] = ..., without_trend: _Optional[bool] = ...) -> None: ...
 
 class GetReportResponse(_message.Message):
     __slots__ = ("report",)

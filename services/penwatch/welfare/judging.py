@@ -25,10 +25,13 @@ from penwatch.welfare.alerts import rules
 from penwatch.welfare.alerts.incidents import LATE_S, Incidents
 from penwatch.welfare.assessment import NOT_ENOUGH_DATA
 from penwatch.welfare.exhibits import Exhibits
+from penwatch.welfare.standings import present
 from penwatch.welfare.trend import MOST_DAYS
 
 # A pen is judged as often as takes a thousandth of a core, within these bounds.
 REST_FOR_WORK, SHORTEST_REST_S, LONGEST_REST_S = 1000, 5, 300
+# Somebody is watching a new pen for its first score.
+AGE_FOR_REST = 60
 DAYS_AT_ONCE = 4
 WHOLE_DAY_S = 0.75 * DAY_S
 QUARTER_S = 60 * QUARTER_MINUTES
@@ -55,11 +58,12 @@ class Judge:
             began_s = time.thread_time()
             with suppress(NotFoundError):
                 more = self.judge(due.pen_id, now_s)
-                rest_s = min(
-                    max(REST_FOR_WORK * (time.thread_time() - began_s), SHORTEST_REST_S),
-                    LONGEST_REST_S,
-                )
+                earned_s = REST_FOR_WORK * (time.thread_time() - began_s)
                 with self._store.writing() as db:
+                    age_s = now_s - (db.history(due.pen_id).first_s() or now_s)
+                    rest_s = max(
+                        min(earned_s, age_s / AGE_FOR_REST, LONGEST_REST_S), SHORTEST_REST_S
+                    )
                     db.pen_states.update({"due_s": now_s + rest_s * (not more)}, **claim)
         return True
 
@@ -160,6 +164,7 @@ class Judge:
         recent = periods.of_last_group(
             minutes, episodes, pen, (minute_s - rules.WINDOW_S, end_s), days
         )
+        latest.animals.extend(present(recent, run.id))
         findings = [*rules.ailing(pen, recent), *rules.falling(pen, latest)]
         with self._store.writing() as db:
             db.lock_pen(pen.id)

@@ -98,6 +98,8 @@ class WelfareService:
             return assess(minutes, episodes, pen, span_s, tree, days, with_timeline=bool(pictures))
 
         report = report_on(request.start_s, request.end_s, SNAPSHOTS_IN_A_REPORT)
+        if request.without_trend:
+            return api.GetReportResponse(report=report)
         if trend := trend_of(
             report, report_on, days or Days(), group_at(pen, request.end_s).settled_s
         ):

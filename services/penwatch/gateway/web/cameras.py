@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from typing import Any
 
 from fastapi import APIRouter, Response
 
@@ -10,7 +11,7 @@ from penwatch.errors import PenwatchError
 from penwatch.gateway.rest.routes import CAMERA, PEN
 from penwatch.gateway.streams import uploading
 from penwatch.gateway.web import pictures
-from penwatch.gateway.web.setup import add, farm_time_s
+from penwatch.gateway.web.setup import farm_time_s, new_id
 from penwatch.gateway.web.visit import Fields, Form, SignedIn, Visit
 from penwatch.gateway.web.words import href
 from penwatch.v1 import registry_pb2 as api
@@ -27,10 +28,10 @@ router = APIRouter()
 
 @router.post(PEN + "/cameras")
 def add_camera(visit: SignedIn, form: Form) -> Response:
-    def request_for(path: str) -> api.PutCameraRequest:
-        return api.PutCameraRequest(camera=_camera(path, form), only_new=True)
-
-    return visit.go_to(href(add(visit, "camera", form["name"], request_for)))
+    others = visit.call(api.ListCamerasRequest(parent_id=visit.pen_id)).cameras
+    camera = _camera(new_id(visit, "camera", form["name"], others), form)
+    visit.call(api.PutCameraRequest(camera=camera, only_new=True))
+    return visit.go_to(href(camera.id))
 
 
 @router.get(CAMERA)
@@ -77,12 +78,9 @@ def upload(visit: SignedIn, name: str = "", start: str = "", replace: bool = Fal
 
 
 def _camera(path: str, form: Fields) -> api.Camera:
-    return api.Camera(
-        id=path,
-        password=form["password"] or None,
-        **{name: form[name].strip() for name in TEXTS},
-        **{name: bool(form[name]) for name in FLAGS},
-    )
+    fields: dict[str, Any] = {name: form[name].strip() for name in TEXTS}
+    fields |= {name: bool(form[name]) for name in FLAGS}
+    return api.Camera(id=path, password=form["password"] or None, **fields)
 
 
 def _still(visit: Visit, first_hour: int, last_hour: int) -> Evidence | None:

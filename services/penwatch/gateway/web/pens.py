@@ -2,10 +2,10 @@
 
 import time
 
+import numpy as np
 from fastapi import APIRouter, Response
 
 from penwatch.days import DAY_S, HOUR_S
-from penwatch.errors import NotFoundError
 from penwatch.gateway.evidence import Ranged
 from penwatch.gateway.rest.routes import CAMERA, PEN
 from penwatch.gateway.web import charts, pictures
@@ -17,8 +17,11 @@ from penwatch.v1.evidence_pb2 import GetEvidenceRequest
 from penwatch.v1.live_pb2 import ListStandingsRequest
 from penwatch.v1.registry_pb2 import GetCameraRequest
 from penwatch.video.pictures import decode_picture, encode_jpeg
+from penwatch.video.stills import decode_still
 
 TREND_DAYS, HEAT_KEPT_S, FIGHTS_LISTED, LIVE_S = 14, 300, 6, 15
+SMALL_SIDE_PX, SMALL_QUALITY = 400, 50
+NO_VIEW = np.full((240, 320, 3), 90, np.uint8)
 router = APIRouter()
 
 
@@ -53,7 +56,7 @@ def pen_page(visit: SignedIn, camera: str = "") -> Response:
 
 
 @router.get(CAMERA + "/live")
-def live(visit: SignedIn, after: float | None = None) -> Response:
+def live(visit: SignedIn, after: float | None = None, small: bool = False) -> Response:
     """The first request gives the last picture at once. Later ones wait for a fresh one."""
     camera = visit.call(GetCameraRequest(camera_id=visit.id)).camera
     found = pictures.latest(visit, camera.id, any_age=after is None)
@@ -61,17 +64,18 @@ def live(visit: SignedIn, after: float | None = None) -> Response:
     if found and found.picture.time_s == after:
         # The browser has these bytes, and only the words beside them may have changed.
         found.picture.jpeg = b""
+    elif found and small:
+        pixels = decode_still(found.picture.jpeg).fitted(SMALL_SIDE_PX)
+        found.picture.jpeg = encode_jpeg(pixels, SMALL_QUALITY)
     return visit.page("live.html", camera=camera, found=found, fresh=fresh)
 
 
-@router.get(CAMERA + "/heat.jpg")
+@router.get(PEN + "/heat.jpg")
 def heat(visit: SignedIn) -> Response:
-    if not (found := pictures.latest(visit, visit.id)):
-        raise NotFoundError("the camera has given no picture to draw on")
+    picture = pictures.backdrop(visit)
+    view = decode_picture(picture.jpeg, "the picture") if picture else NO_VIEW
     asked = history.GetHeatMapRequest(pen_id=visit.pen_id, start_s=time.time() - DAY_S + HOUR_S)
-    pixels = heat_overlay(
-        decode_picture(found.picture.jpeg, "the picture"), visit.call(asked).heat_map
-    )
+    pixels = heat_overlay(view, visit.call(asked).heat_map)
     caching = {"Cache-Control": f"private, max-age={HEAT_KEPT_S}"}
     return Response(encode_jpeg(pixels, 70), 200, caching, "image/jpeg")
 

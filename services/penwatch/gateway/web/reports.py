@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal
@@ -10,7 +9,7 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 
 from penwatch.days import HOUR_S
-from penwatch.errors import NotFoundError, PenwatchError
+from penwatch.errors import PenwatchError
 from penwatch.gateway.rest.routes import FARM
 from penwatch.gateway.streams import Streamed
 from penwatch.gateway.web import pictures
@@ -38,7 +37,10 @@ class _Day:
         if not FIRST_DAY <= self.date <= self.today:
             raise PenwatchError(f"a report is for a day from {FIRST_DAY.year} until today")
         self.before, self.after = (self.date + timedelta(step) for step in (-1, 1))
-        self._span = {"start_s": days.at(self.date), "end_s": min(days.at(self.after), now_s)}
+        self._span: dict[str, Any] = {
+            "start_s": days.at(self.date),
+            "end_s": min(days.at(self.after), now_s),
+        }
         self._parent_id = visit.farm_id + f"/{pen}" * bool(pen)
         self.pens: dict[str, Pen] = {
             each.id: each
@@ -57,6 +59,13 @@ class _Day:
         return sorted(found, key=lambda each: (not each.HasField("score"), each.score))
 
     @cached_property
+    def scores_before(self) -> dict[str, int]:
+        start_s, end_s = self._visit.days.at(self.before), self._span["start_s"]
+        asked = ListPeriodsRequest(parent_id=self._parent_id, start_s=start_s, end_s=end_s)
+        found = self._visit.every(asked, "periods")
+        return {each.pen_id: each.score for each in found if each.HasField("score")}
+
+    @cached_property
     def alerts(self) -> list[Any]:
         asked = ListAlertsRequest(parent_id=self._parent_id, **self._span)
         return list(self._visit.every(asked, "alerts"))[::-1]
@@ -67,8 +76,8 @@ class _Day:
         models = {each.period.pen_id: each.models for each in scores}
         with visit.calls.guard.streaming(visit.token):
             for pen in (self.pens[each.pen_id] for each in self.periods if line.is_open()):
-                report = visit.call(GetReportRequest(pen_id=pen.id, **self._span)).report
-                yield PenDay(pen, report, visit.days, models.get(pen.id, ()))
+                asked = GetReportRequest(pen_id=pen.id, without_trend=True, **self._span)
+                yield PenDay(pen, visit.call(asked).report, visit.days, models.get(pen.id, ()))
                 time.sleep(PAUSE_S)
 
     def still(self, pen_id: str) -> Picture | None:
@@ -76,9 +85,7 @@ class _Day:
         start_s, end_s = self._span.values()
         for until_s in (min(start_s + 14 * HOUR_S, end_s), end_s):
             if still := pictures.last_still(self._visit, pen_id, start_s, until_s):
-                shown = {n: getattr(still, n) for n in ("time_s", "width", "height", "frame")}
-                with suppress(NotFoundError):
-                    return Picture(jpeg=pictures.data_of(self._visit, still), **shown)
+                return pictures.picture_of(self._visit, still)
         return None
 
 

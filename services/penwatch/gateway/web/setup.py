@@ -1,16 +1,16 @@
 """Adding and changing farms and pens."""
 
+import itertools
 import re
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from penwatch.days import HOUR_S, zone_names
-from penwatch.errors import ConflictError, PenwatchError
+from penwatch.errors import PenwatchError
 from penwatch.gateway.messages import as_json, fill, json_object
 from penwatch.gateway.rest.routes import FARM, PEN
 from penwatch.gateway.web import pictures
@@ -20,23 +20,16 @@ from penwatch.setups import copy_fields, group_at
 from penwatch.v1 import registry_pb2 as api
 from penwatch.v1.common_pb2 import Pen, Thresholds
 
-MOST_NAMESAKES = 20
 LIMITS = ("serious_fight_s", "repeated_fights", "score_drop", "silent_s")
 router = APIRouter()
 
 
-def add(visit: Visit, kind: str, name: str, request_for: Callable[[str], Any]) -> str:
-    """Gives its id, which is made from its name."""
+def new_id(visit: Visit, kind: str, name: str, siblings: Iterable[Any]) -> str:
     if not name.strip():
         raise PenwatchError(f"give the {kind} a name")
-    first = f"{visit.id}/{slug(name, kind)}".lstrip("/")
-    *others, last = (first + f"-{number}" * (number > 1) for number in range(1, MOST_NAMESAKES + 1))
-    for path in others:
-        with suppress(ConflictError):
-            visit.call(request_for(path))
-            return path
-    visit.call(request_for(last))
-    return last
+    first, taken = f"{visit.id}/{slug(name, kind)}".lstrip("/"), {each.id for each in siblings}
+    paths = (first + f"-{number}" * (number > 1) for number in itertools.count(1))
+    return next(path for path in paths if path not in taken)
 
 
 def farm_time_s(visit: Visit, text: str) -> float:
@@ -53,10 +46,9 @@ def farms_page(visit: SignedIn) -> Response:
 
 @router.post("/setup")
 def add_farm(visit: SignedIn, form: Form) -> Response:
-    def request_for(path: str) -> api.PutFarmRequest:
-        return api.PutFarmRequest(farm=_farm(path, form), only_new=True)
-
-    return visit.go_to(href(add(visit, "farm", form["name"], request_for)) + "/setup")
+    farm = _farm(new_id(visit, "farm", form["name"], visit.farms.values()), form)
+    visit.call(api.PutFarmRequest(farm=farm, only_new=True))
+    return visit.go_to(href(farm.id) + "/setup")
 
 
 @router.get(FARM + "/setup")
@@ -79,10 +71,10 @@ def remove_farm(visit: SignedIn) -> Response:
 
 @router.post(FARM + "/pens")
 def add_pen(visit: SignedIn, form: Form) -> Response:
-    def request_for(path: str) -> api.PutPenRequest:
-        return api.PutPenRequest(pen=_pen(path, form), only_new=True)
-
-    return visit.go_to(href(add(visit, "pen", form["name"], request_for)) + "/setup")
+    others = visit.every(api.ListPensRequest(parent_id=visit.farm_id), "pens")
+    pen = _pen(new_id(visit, "pen", form["name"], others), form)
+    visit.call(api.PutPenRequest(pen=pen, only_new=True))
+    return visit.go_to(href(pen.id) + "/setup")
 
 
 @router.get(PEN + "/setup")
@@ -137,14 +129,9 @@ def remove_pen(visit: SignedIn, form: Form) -> Response:
 
 @router.get(PEN + "/zones")
 def zones_page(visit: SignedIn) -> Response:
-    cameras = visit.call(api.ListCamerasRequest(parent_id=visit.pen_id)).cameras
-    scoring = next((camera for camera in cameras if not camera.pictures_only), None)
-    found = scoring and pictures.latest(visit, scoring.id)
-    # A camera that only has uploads gives stills, and no live picture.
-    still = None if found else pictures.last_still(visit, visit.pen_id, 0, 0)
     drawing = Pen()
     copy_fields(visit.pen, drawing, ["zones", "floor"])
-    return visit.page("zones.html", found=found, still=still, drawing=as_json(drawing))
+    return visit.page("zones.html", picture=pictures.backdrop(visit), drawing=as_json(drawing))
 
 
 @router.post(PEN + "/zones")

@@ -2,6 +2,7 @@
 // that a refusal leaves what was typed in place.
 
 const PATIENCE_MS = 30_000;
+const SLOW_BODY_MS = 1000;
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 
@@ -17,11 +18,16 @@ async function inSight() {
   while (document.hidden) await once(document, "visibilitychange");
 }
 
+let slowLink = false;
+
 async function fetched(address) {
   const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (response.status === 401) location.reload();
   if (!response.ok) throw new Error(response.status);
-  return parsed(await response.text());
+  const began = performance.now();
+  const html = await response.text();
+  if (performance.now() - began > SLOW_BODY_MS) slowLink = true;
+  return parsed(html);
 }
 
 // What the server last sent for each part, so that one which has not changed is left alone.
@@ -77,7 +83,7 @@ async function keepFresh() {
   }
 }
 
-// One request at a time, so that a slow link gets fewer pictures and not a backlog.
+// One request at a time, so that a slow link gets fewer, smaller pictures and not a backlog.
 async function showLive(live) {
   const pause = live.querySelector(".pause");
   let paused = false;
@@ -97,16 +103,17 @@ async function showLive(live) {
     let restMs = 500;
     if (!paused && (onScreen || !after)) {
       try {
-        const fresh = (await fetched(live.dataset.live + after)).body.firstElementChild;
+        const address = `${live.dataset.live}?small=${slowLink}${after}`;
+        const fresh = (await fetched(address)).body.firstElementChild;
         const [picture, old] = [document.adoptNode(fresh), live].map((e) => e.querySelector("img"));
-        const same = after === `?after=${fresh.dataset.time}`;
+        const same = after === `&after=${fresh.dataset.time}`;
         if (picture && !same) await picture.decode();
         if (!paused) {
           if (picture && same) picture.replaceWith(old);
           live.firstElementChild.replaceWith(fresh);
           live.classList.remove("held");
           pause.hidden = !picture;
-          after = `?after=${fresh.dataset.time}`;
+          after = `&after=${fresh.dataset.time}`;
         }
         if (!("flowing" in fresh.dataset)) restMs = 1500;
       } catch {
