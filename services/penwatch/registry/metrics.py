@@ -84,7 +84,8 @@ def _labels(**values: str) -> str:
 class _Scrape:
     def __init__(self, db: Tables, now_s: float) -> None:
         self._db, self._now_s = db, now_s
-        self.lines = defaultdict(list, database_up=["penwatch_database_up 1\n"])
+        self.lines: dict[str, list[str]] = defaultdict(list)
+        self.lines["database_up"] = ["penwatch_database_up 1\n"]
         cameras = db.cameras.select("id farm_id pen_id site body status changed_s")
         self._sightings = dict[tuple[str, str], Sightings]()
         self._add_replicas(cameras)
