@@ -95,6 +95,15 @@ def test_every_link_is_encrypted_and_asks_who_is_calling(release):
             psycopg.connect(f"postgresql://penwatch:wrong@{address}/penwatch?sslmode={mode}")
 
 
+def test_metrics_are_served_on_each_pods_own_address(release):
+    """A forwarded port comes from loopback, so it cannot tell."""
+    fetch = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1]).status)"
+    for component in (*SERVICES, "triton"):
+        (found,) = release.pods(component)
+        name, url = found["metadata"]["name"], f"http://{found['status']['podIP']}:9090/metrics"
+        assert release.kubectl("exec", name, "--", "python3", "-c", fetch, url) == "200\n"
+
+
 @pytest.mark.parametrize("profile", PROFILES)
 def test_a_fight_before_an_rtsp_camera_opens_an_alert_by_way_of_triton(release, profile):
     client = release.client

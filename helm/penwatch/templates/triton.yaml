@@ -53,6 +53,8 @@ spec:
             # For the probe alone.
             - --http-address=127.0.0.1
             - --http-thread-count=1
+            # Left out, it would follow the HTTP address.
+            - --metrics-address=0.0.0.0
             - --metrics-port=9090
             - --metrics-config=summary_latencies=true
             - --log-format=ISO8601
