@@ -7,18 +7,22 @@ within a slice. None is no condition.
 import base64
 import json
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, Generic, Protocol, TypeVar
 
 from google.protobuf.message import Message
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, select, tuple_, update
+from sqlalchemy.sql.operators import eq, ge, in_op, lt
 
 from penwatch.errors import NotFoundError, PenwatchError
 from penwatch.names import farm_of, pen_of
 
 PAGE_SIZE, LARGEST_PAGE = 500, 1000
 M = TypeVar("M", bound=Message)
+# Conditions without their values: a column's name, an operator and the value's SQL type for each.
+# Building a statement costs about as much as running it, so each is built once for its shape.
+Shape = tuple[tuple[str, Any, Any], ...]
 
 
 class Paged(Protocol):
@@ -55,6 +59,31 @@ def _insert(dialect: str, table: Table, replaced: tuple[str, ...], added: str) -
     return statement.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
 
 
+def _conditions(table: Table, shape: Shape) -> list[Any]:
+    return [
+        operator(
+            table.c[name], bindparam(f"where_{place}", type_=kind, expanding=operator is in_op)
+        )
+        for place, (name, operator, kind) in enumerate(shape)
+    ]
+
+
+@lru_cache(1000)
+def _select(
+    table: Table, columns: str, order: str, shape: Shape, limit: int | None, lock: bool
+) -> Any:
+    column = table.c
+    wanted = [column[name] for name in columns.split()] or list(column)
+    keys = (column[name[1:]].desc() if name[0] == "-" else column[name] for name in order.split())
+    query = select(*wanted).where(*_conditions(table, shape)).order_by(*keys).limit(limit)
+    return query.with_for_update() if lock else query
+
+
+@cache
+def _change(verb: Any, table: Table, shape: Shape) -> Any:
+    return verb(table).where(*_conditions(table, shape))
+
+
 class Rows:
     def __init__(self, connection: Connection, table: Table) -> None:
         self._connection, self._table = connection, table
@@ -69,8 +98,9 @@ class Rows:
         **where: Any,
     ) -> Sequence[Any]:
         """`columns` and `order` are names with spaces between. A - before one sorts down."""
-        query = self._query(columns, order, where).limit(limit)
-        return self._connection.execute(query.with_for_update() if lock else query).all()
+        shape, values = self._split(where)
+        query = _select(self._table, columns, order, shape, limit, lock)
+        return self._connection.execute(query, values).all()
 
     def first(self, columns: str = "", **how: Any) -> Any:
         """None when there is none."""
@@ -82,14 +112,14 @@ class Rows:
         query = select(column[by], func.sum(column[of]) if of else func.count()).group_by(
             column[by]
         )
-        return {
-            key: int(total)
-            for key, total in self._connection.execute(query.where(*self._conditions(where)))
-        }
+        shape, values = self._split(where)
+        rows = self._connection.execute(query.where(*_conditions(self._table, shape)), values)
+        return {key: int(total) for key, total in rows}
 
     def page(self, request: Paged, order: str, **where: Any) -> tuple[Sequence[Any], str]:
         """`order` must tell all rows apart, and go one way."""
-        query, size = self._query("", order, where), page_size(request)
+        (shape, values), size = self._split(where), page_size(request)
+        query = _select(self._table, "", order, shape, size + 1, False)
         keys = [self._table.c[name.lstrip("-")] for name in order.split()]
         if request.page_token:
             reached = tuple(
@@ -98,7 +128,7 @@ class Rows:
             query = query.where(
                 tuple_(*keys) < reached if "-" in order else tuple_(*keys) > reached
             )
-        rows = self._connection.execute(query.limit(size + 1)).all()
+        rows = self._connection.execute(query, values).all()
         more = len(rows) > size
         return rows[:size], page_token(
             [getattr(rows[size - 1], k.name) for k in keys]
@@ -116,32 +146,27 @@ class Rows:
             self._connection.execute(statement, rows)
 
     def update(self, values: Mapping[str, Any], **where: Any) -> int:
-        statement = update(self._table).where(*self._conditions(where)).values(values)
-        return self._connection.execute(statement).rowcount
+        shape, given = self._split(where)
+        statement = _change(update, self._table, shape)
+        return self._connection.execute(statement, {**values, **given}).rowcount
 
     def delete(self, **where: Any) -> int:
-        return self._connection.execute(
-            delete(self._table).where(*self._conditions(where))
-        ).rowcount
+        shape, values = self._split(where)
+        return self._connection.execute(_change(delete, self._table, shape), values).rowcount
 
-    def _query(self, columns: str, order: str, where: Mapping[str, Any]) -> Any:
-        column = self._table.c
-        wanted = [column[name] for name in columns.split()] or list(column)
-        keys = (
-            column[name[1:]].desc() if name[0] == "-" else column[name] for name in order.split()
-        )
-        return select(*wanted).where(*self._conditions(where)).order_by(*keys)
-
-    def _conditions(self, where: Mapping[str, Any]) -> list[ColumnElement[bool]]:
-        found: list[ColumnElement[bool]] = []
+    def _split(self, where: Mapping[str, Any]) -> tuple[Shape, dict[str, Any]]:
+        tests: list[tuple[str, Any, Any]] = []
         for name, value in where.items():
-            column = self._table.c[name]
             if isinstance(value, slice):
-                found += [column >= value.start] if value.start is not None else []
-                found += [column < value.stop] if value.stop is not None else []
-            elif value is not None:
-                found.append(column.in_(value) if isinstance(value, list) else column == value)
-        return found
+                tests += [(name, ge, value.start), (name, lt, value.stop)]
+            else:
+                tests.append((name, in_op if isinstance(value, list) else eq, value))
+        tests = [test for test in tests if test[2] is not None]
+        shape = tuple(
+            (name, operator, self._table.c[name].type.coerce_compared_value(operator, value))
+            for name, operator, value in tests
+        )
+        return shape, {f"where_{place}": test[2] for place, test in enumerate(tests)}
 
 
 class Documents(Rows, Generic[M]):
