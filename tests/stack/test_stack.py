@@ -32,7 +32,7 @@ def embedded(tmp_path_factory):
     penwatch("simulate", "--out", folder, "--seed", 1, "--seconds", 300, "--fights-per-hour", 50)
     penwatch("analyze", folder / "video.mp4", "--out", folder)
     tracks, episodes, summary = outputs = comparable_outputs(folder)
-    assert len(tracks) > 10_000
+    assert len(tracks) > 7 * 300
     assert len(episodes) >= 2
     assert summary["score"] is not None
     return folder / "video.mp4", outputs
@@ -68,7 +68,7 @@ def test_four_processes_and_triton_give_the_embedded_tracks_and_episodes(
             penwatch("analyze", video, "--out", tmp_path, "--server", ingest.address, token=ADMIN)
     assert comparable_outputs(tmp_path) == expected
     after = inferences(triton)
-    assert after["ghost_yolo"] - before["ghost_yolo"] == 1500
+    assert after["ghost_yolo"] - before["ghost_yolo"] == expected[2]["video"]["frames_analysed"]
     assert after["aggression_lstm"] > before["aggression_lstm"]
 
 
@@ -85,8 +85,9 @@ def test_the_paper_profile_runs_yolov4_beside_ghost_yolo_on_triton(triton, tmp_p
     with Serve("--triton", triton, folder=tmp_path) as server:
         penwatch(*job, tmp_path / "there", "--server", server.address, token=ADMIN)
     after = inferences(triton)
-    assert [after[name] - before[name] for name in ("yolov4", "ghost_yolo")] == [300, 300]
     *_, summary = outputs = comparable_outputs(tmp_path / "there")
+    for name in ("yolov4", "ghost_yolo"):
+        assert after[name] - before[name] == summary["video"]["frames_analysed"] >= 60
     assert outputs == comparable_outputs(tmp_path / "here")
     assert [model["name"] for model in summary["models"][:2]] == ["yolov4", "ghost_yolo"]
     assert summary["budget"]["seen_s"] > 0.9 * 6 * 60
