@@ -29,7 +29,7 @@ from penwatch.storage.store import Store
 from penwatch.trials.false_alerts import records_of
 from penwatch.v1.alerts_pb2 import Alert
 from penwatch.v1.common_pb2 import Picture, Run
-from penwatch.v1.live_pb2 import PutPictureRequest
+from penwatch.v1.live_pb2 import ListStandingsRequest, PutPictureRequest
 from penwatch.v1.welfare_pb2 import RecordRequest
 from penwatch.video.pictures import encode_jpeg
 from serving import node
@@ -41,7 +41,7 @@ FIRST = "/farms/farm0"
 
 
 def stock(store):
-    yard, records = Yard(store), list(records_of(SCENARIO))
+    yard, records = Yard(store), [each for each in records_of(SCENARIO) if each.frames]
     yard.now_s = 60 * int(time.time() // 60)
     last = shifted(records.pop(), yard.now_s - HOUR_S)
     shot = Renderer(live(replace(SCENARIO, seconds=10))).shot(5)
@@ -79,10 +79,11 @@ def stock(store):
                 alert.start_s = yard.now_s - (old + 2) * DAY_S
                 db.alerts.store(alert, held_s=0)
     yard.judge()
+    assert all(each.score.animals for each in yard(ListStandingsRequest()).standings)
 
 
 def measure(user, path):
-    """The server is in this process, so the CPU time holds both ends."""
+    """The server is in this process, so the CPU time holds both ends, and its background jobs."""
     times = []
     for _ in range(3):
         began = time.perf_counter(), time.process_time()

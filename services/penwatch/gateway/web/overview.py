@@ -38,6 +38,7 @@ def _overview(visit: SignedIn, farms: Sequence[Any]) -> Response:
         farms=named,
         by_farm=by_farm | {farm_id: [] for farm_id in named if farm_id not in by_farm},
         pens=pens,
+        FINE=api.URGENCY_FINE,
         needy=[pen for pen in pens if pen.urgency <= api.URGENCY_WATCH],
         counts=Counter(word_of(pen, "urgency") for pen in pens),
         open_alerts=sum(a.state == ALERT_STATE_OPEN for pen in pens for a in pen.alerts),

@@ -158,7 +158,8 @@ async function post(form, button) {
       await refresh();
       say(form.dataset.stay);
     } else {
-      if (form.id !== "sign-in") sessionStorage.saved = "Saved.";
+      const verb = form.action.split("/").at(-1);
+      if (!verb.startsWith("sign-")) sessionStorage.saved = verb === "remove" ? "Removed." : "Saved.";
       return location.assign(answer.location);
     }
   } catch {
