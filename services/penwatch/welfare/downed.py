@@ -85,9 +85,11 @@ def _mates_up(minutes: Minutes, stay: _Stay, feedings: Sequence[range]) -> float
     """The others' time on their feet, in the busiest feeding that this animal lay through."""
     own, most = minutes.animals[stay.rows], 0.0
     for feeding in feedings:
-        mine, everyone = (rows[judged_part(rows, feeding)] for rows in (own, minutes.animals))
+        if len(mine := own[judged_part(own, feeding)]) < FEEDING_MINUTES:
+            continue
+        everyone = minutes.animals[judged_part(minutes.animals, feeding)]
         mine_s, all_s = (by_activity(rows, "s").sum() for rows in (mine, everyone))
-        if len(mine) >= FEEDING_MINUTES and mine["lying_s"].sum() > mine_s / 3:
+        if mine["lying_s"].sum() > mine_s / 3:
             lying_s = everyone["lying_s"].sum() - mine["lying_s"].sum()
             most = max(most, 1 - lying_s / max(all_s - mine_s, 1e-9))
     return most
