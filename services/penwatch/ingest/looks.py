@@ -55,8 +55,9 @@ class Watcher:
     def __init__(
         self, profile: Profile, first: SourceFrame, *, every_frame: bool = False, ahead: bool = True
     ) -> None:
-        self.blank_s, self._every_frame, self._ahead = 0.0, every_frame, ahead
-        self._profile = profile
+        self.blank_s, self._profile, self._ahead = 0.0, profile, ahead
+        # The less steady boxes of YOLOv4 gave extra tracks when looks were left out.
+        self._every_frame = every_frame or len(profile.detectors) > 1
         self._source_size = first.size
         self._input_sizes = profile.input_sizes(*first.display_size)
 
