@@ -42,11 +42,10 @@ class PenDay:
             analysis.overview.CopyFrom(still.frame)
             analysis.overview.time_s = still.time_s - self._start_s
             analysis.overview_picture = still.jpeg
-        return findings(
-            self.summary,
-            analysis,
-            lambda time_s: self._days.hour_and_minute(self._start_s + time_s),
-        )
+        return findings(self.summary, analysis, self._time_of_day)
+
+    def _time_of_day(self, time_s: float) -> str:
+        return f"{self._days.local(self._start_s + time_s):%H:%M:%S}".removesuffix(":00")
 
     def rows(self, table: str) -> list[dict[str, Any]]:
         summary, video = self.summary, self.summary["video"]

@@ -47,9 +47,15 @@ def budget_chart(hours: Sequence[Period], days: Days) -> Markup:
 
 
 def together_chart(hours: Sequence[Period], days: Days) -> Markup:
-    chart, shares = pygal.StackedBar(**LOOK), [lying_together(hour) for hour in hours]
-    chart.add("lying", [100 * (share or 0) for share in shares])
-    chart.add("unknown", [100 * (share is None) for share in shares])
+    chart = pygal.StackedBar(**LOOK)
+    known = [
+        0 if lying_together(h) is None else 100 * h.observed_s / (h.observed_s + h.unknown_s)
+        for h in hours
+    ]
+    pairs = list(zip(known, hours, strict=True))
+    chart.add("lying", [part * hour.lying_together for part, hour in pairs])
+    chart.add("apart", [part * (1 - hour.lying_together) for part, hour in pairs])
+    chart.add("unknown", [100 - part for part in known])
     return _by_hour(chart, hours, days)
 
 

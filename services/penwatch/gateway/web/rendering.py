@@ -19,7 +19,8 @@ from penwatch.v1.common_pb2 import Frame
 def _tracks(frame: Frame) -> list[tuple[list[float], int, str]]:
     boxes = np.reshape(frame.boxes, (-1, 4)).tolist()
     states = [STATES[state] for state in main_states(np.reshape(frame.activities, (-1, 3)))]
-    return list(zip(boxes, frame.track_ids, states, strict=False))
+    # From the top down, so that no box is drawn across the label above another.
+    return sorted(zip(boxes, frame.track_ids, states, strict=False), key=lambda each: each[0][1])
 
 
 def _shares(budget: Any) -> dict[str, float]:
