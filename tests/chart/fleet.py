@@ -165,7 +165,7 @@ class Fleet:
         fps = its.fps * (state == "live")
         stale = its.stale or state != "live" or its_site.failing
         self._gauge("penwatch_camera_state", 1, state=state, **labels)
-        self._gauge("penwatch_camera_head_count", 10, **labels)
+        self._gauge("penwatch_camera_expected_animals", 10, **labels)
         recorded_s = self._now_s - (100 if stale else 2)
         self._gauge("penwatch_camera_last_recorded_timestamp_seconds", recorded_s, **labels)
         for metric, rate in {

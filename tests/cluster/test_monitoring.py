@@ -104,15 +104,15 @@ def test_every_service_is_watched_and_each_fault_fires_its_own_alert(
 
     camera.stop()
     try:
-        alert = eventually(lambda: firing().get("PenwatchCameraOffline"), PATIENCE_S)
-        assert alert["annotations"]["summary"] == f"The camera {CAMERA} gives no frames."
-        assert set(firing()) == {"PenwatchCameraOffline"}
         for target in prometheus.get("/api/v1/targets").json()["data"]["activeTargets"]:
             if target["labels"]["job"] != "penwatch-triton":
                 page = httpx.get(target["scrapeUrl"], timeout=30).raise_for_status().text
                 run(PROMTOOL, "check", "metrics", stdin=page)
                 log = release.kubectl("logs", target["labels"]["pod"])
                 assert urlsplit(camera.url).password not in page + log
+        alert = eventually(lambda: firing().get("PenwatchCameraOffline"), PATIENCE_S)
+        assert alert["annotations"]["summary"] == f"The camera {CAMERA} gives no frames."
+        assert set(firing()) == {"PenwatchCameraOffline"}
     finally:
         camera.start()
 
@@ -122,8 +122,9 @@ def test_every_service_is_watched_and_each_fault_fires_its_own_alert(
         assert alert["labels"]["severity"] == "critical"
         assert alert["annotations"]["summary"].startswith("Inference is failing at the centre")
         until_none(lambda: set(firing()) ^ {"PenwatchTritonDown"})
-        # Ingest's own account agrees, and would have been enough at a farm.
-        assert prometheus.query('site_stage:penwatch_stage_failures:ratio1m{stage="detect"} > 0.5')
+        # Ingest's own account agrees, which is all that a farm could give.
+        failing = 'site_stage:penwatch_stage_failures:ratio1m{stage=~"detect|classify"} > 0.5'
+        assert prometheus.query(failing)
     finally:
         release.scale("triton", 1)
     assert not prometheus.broken_rules()

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 from structlog.testing import capture_logs
 
@@ -20,7 +22,7 @@ from penwatch.caller import Caller
 from penwatch.client import Client
 from penwatch.errors import NotFoundError, PenwatchError, UnavailableError
 from penwatch.ingest.stopwatch import Stopwatch
-from penwatch.registry.metrics import MOST_REPLICAS_AT_A_SITE, fleet_metrics
+from penwatch.registry.metrics import FAMILIES, MOST_REPLICAS_AT_A_SITE, fleet_metrics
 from penwatch.runtime.metrics import PROCESS, expiries_of
 from penwatch.runtime.trace import received_trace
 from penwatch.storage.store import Store
@@ -40,6 +42,7 @@ from serving import (
     node,
     self_signed,
 )
+from stack.prometheus import PROMTOOL
 from stack.servers import Postgres
 from yard import CAMERA, NOON, PEN, fight
 
@@ -88,7 +91,7 @@ def test_a_farm_that_only_dials_out_is_seen_until_it_falls_silent(yard):
     page, where = scrape(yard), {"farm": "hill", "site": "barn"}
     assert page("camera_state", camera=CAMERA, state="live", **where) == 1
     assert page("camera_frames_analysed_total") == 50
-    assert (page("camera_detection_confidence_count"), page("camera_head_count")) == (30, 6)
+    assert (page("camera_detection_confidence_count"), page("camera_expected_animals")) == (30, 6)
     assert (page("spool_bytes", **where), page("ingest_clock_skew_seconds")) == (700, -4)
     assert page("ingest_credential_expiry_timestamp_seconds", credential="token") == NOON + 900
     assert [
@@ -174,6 +177,18 @@ def test_alerts_and_their_undelivered_messages_are_counted(yard):
     assert [page("alerts_unresolved", kind=kind) for kind in ("fighting", "downed")] == [1, 0]
     assert (page("webhook_backlog_messages"), page("webhook_backlog_age_seconds")) == (1, 45)
     assert PASSWORD not in page.text
+
+
+@pytest.mark.stack
+def test_the_names_follow_the_conventions_of_prometheus(yard):
+    yard.stock(url=URL, site="barn", head_count=6)
+    measures = Stopwatch().measures()
+    measures.sightings[CAMERA].frames = 1
+    beat(yard, measures=measures)
+    page = scrape(yard).text
+    assert page.count("# TYPE") == len(FAMILIES)
+    page += generate_latest(PROCESS).decode()
+    subprocess.run([PROMTOOL, "check", "metrics"], input=page, text=True, check=True)
 
 
 @pytest.mark.stack

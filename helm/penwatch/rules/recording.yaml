@@ -54,7 +54,7 @@ groups:
       - record: camera:penwatch_head_count_seen:ratio5m
         expr: |
           camera:penwatch_animals_seen:mean5m
-          / max by (namespace, farm, site, camera) (penwatch_camera_head_count)
+          / max by (namespace, farm, site, camera) (penwatch_camera_expected_animals)
 
   - name: penwatch.pipeline
     interval: 15s

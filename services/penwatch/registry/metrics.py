@@ -37,7 +37,7 @@ FAMILIES = {
     ),
     "camera_frames_tracked_total": ("counter", "Frames that went on to tracking."),
     "camera_detection_confidence": ("summary", "The detector's scores for tracked animals."),
-    "camera_head_count": ("gauge", "How many animals the pen is said to hold."),
+    "camera_expected_animals": ("gauge", "How many animals the pen is said to hold."),
     "camera_last_frame_timestamp_seconds": ("gauge", "When the newest frame came."),
     "camera_last_recorded_timestamp_seconds": ("gauge", "The end of the pen's stored history."),
     "stage_duration_seconds": ("histogram", "A stage's calls that worked, as ingest timed them."),
@@ -173,7 +173,7 @@ class _Scrape:
                 latest_s = max(recorded_s.get(row.pen_id, 0), row.changed_s)
                 self._add("camera_last_recorded_timestamp_seconds", labels, latest_s)
             if pen.head_count:
-                self._add("camera_head_count", labels, pen.head_count)
+                self._add("camera_expected_animals", labels, pen.head_count)
             if seen := self._sightings.get((status.replica, row.id)):
                 self._add("camera_frames_tracked_total", labels, seen.frames)
                 self._add("camera_detection_confidence", labels, seen.animals, "_count")
