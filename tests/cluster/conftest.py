@@ -36,13 +36,10 @@ def release(tmp_path_factory):
             print(release.diagnosis())
         release.ca = tmp_path_factory.mktemp("release") / "ca.crt"
         release.ca.write_bytes(release.secret("penwatch-tls")["ca.crt"])
-        release.client = stack.enter_context(
-            Client(
-                stack.enter_context(release.forwarded("service/penwatch-grpc", 443)),
-                release.secret("penwatch")["admin-token"].decode(),
-                Tls(ca=release.ca),
-            )
-        )
+        release.address = stack.enter_context(release.forwarded("service/penwatch-grpc", 443))
+        release.token = release.secret("penwatch")["admin-token"].decode()
+        client = Client(release.address, release.token, Tls(ca=release.ca))
+        release.client = stack.enter_context(client)
         yield release
 
 

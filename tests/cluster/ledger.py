@@ -22,7 +22,7 @@ class Ledger:
     """
 
     def __init__(self, client, pen):
-        self._client, self._pen, self._frames = client, pen, jpegs()[: 5 * CLIP_S]
+        self._client, self.pen, self._frames = client, pen, jpegs()[: 5 * CLIP_S]
         self._minutes = itertools.count(int(minutes_ago(24 * 60)), 60)
         self.spooled, self.broken = [], []
         until(self.push)
@@ -32,7 +32,7 @@ class Ledger:
     def push(self, start_s=None):
         start_s, safe_s = start_s or next(self._minutes), [0]
         with suppress(UnavailableError, NotFoundError):
-            safe_s += self._client.push_frames(f"{self._pen}/top", timed(start_s, self._frames))
+            safe_s += self._client.push_frames(f"{self.pen}/top", timed(start_s, self._frames))
         is_spooled = safe_s[-1] >= start_s + CLIP_S
         (self.spooled if is_spooled else self.broken).append(start_s)
         return is_spooled
@@ -71,7 +71,7 @@ class Ledger:
     def _stored(self, start_s):
         """Seconds, and animal-seconds."""
         with suppress(NotFoundError):
-            report = self._client.report(self._pen, start_s, start_s + 60)
+            report = self._client.report(self.pen, start_s, start_s + 60)
             budget = report.budget
             animal_s = budget.standing_s + budget.lying_s + budget.eating_s
             return round(report.observed_s, 3), round(animal_s, 3)

@@ -1,6 +1,11 @@
 """The chart's examples and options against the API server, which knows every field."""
 
+import base64
+import json
+
 import pytest
+import yaml
+from cryptography import x509
 
 from cluster.kube import run
 from cluster.release import CHART
@@ -44,3 +49,13 @@ def test_the_api_server_takes_the_other_options(release):
 def test_the_api_server_refuses_a_mistake(release, right, wrong, complaint):
     with pytest.raises(AssertionError, match=complaint):
         validate(release, rendered(release, "gpu", "--no-hooks").replace(right, wrong))
+
+
+def test_a_new_host_gets_a_new_certificate_from_the_same_authority(release):
+    told = release.upgrade("--dry-run=server", "--output=json", "--set=gateway.grpc.host=api.test")
+    things = filter(None, yaml.safe_load_all(json.loads(told)["manifest"]))
+    (data,) = (thing["data"] for thing in things if thing["metadata"]["name"] == "penwatch-tls")
+    certificate = x509.load_pem_x509_certificate(base64.b64decode(data["tls.crt"]))
+    certificate.verify_directly_issued_by(x509.load_pem_x509_certificate(release.ca.read_bytes()))
+    names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    assert x509.DNSName("api.test") in names

@@ -1,4 +1,4 @@
-"""A release that nobody disturbs. Two cameras run throughout, as a score takes four minutes."""
+"""A release that stays up. Two cameras run throughout, as a score takes four minutes."""
 
 import re
 import time
@@ -179,6 +179,25 @@ def test_a_centre_runs_on_its_owners_database_and_certificate(release, another, 
     assert "The dashboard answers." in centre.test()
     assert not centre.restarts()
     assert release.kubectl(*psql, "own", "-c", "SELECT count(*) FROM tokens").strip() == "1"
+
+
+def test_three_replicas_of_tracking_share_the_calls(release):
+    def counts():
+        pattern = r'^penwatch_rpcs_total\{code="OK",method="Track"\} (\S+)'
+        texts = (httpx.get(f"http://{address}/metrics", timeout=60).text for address in addresses)
+        return [float(re.search(pattern, text, re.M)[1]) for text in texts]
+
+    with ExitStack() as stack:
+        stack.callback(release.scale, "tracking", 1)
+        release.scale("tracking", 3)
+        addresses = [
+            stack.enter_context(release.forwarded(f"pod/{each['metadata']['name']}", 9090))
+            for each in release.pods("tracking")
+        ]
+        before = until(lambda: all(found := counts()) and found)
+        after = until(lambda: sum(found := counts()) > sum(before) + 15 and found)
+    shares = [(b - a) / (sum(after) - sum(before)) for a, b in zip(before, after, strict=True)]
+    assert shares == pytest.approx([1 / 3] * 3, abs=0.15)
 
 
 def test_an_offline_camera_fails_no_probe(release, camera, watched):

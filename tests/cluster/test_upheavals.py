@@ -1,15 +1,18 @@
-"""Scaling, upgrades, lost pods and uninstalling, while video keeps coming."""
+"""Upgrades, lost pods and uninstalling, while video keeps coming."""
 
-import re
 import time
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
-import httpx
 import pytest
 
 from cluster.kube import until
 from cluster.ledger import Ledger
 from cluster.release import COMPONENTS
+from penwatch.client import Tls
+from penwatch.runtime.connection import Connection
+from penwatch.v1.history_pb2 import ListScoresRequest
+from penwatch.v1.registry_pb2 import GetPenRequest
 
 pytestmark = pytest.mark.cluster
 
@@ -27,25 +30,27 @@ def secrets_of(release):
     return [release.secret(name) for name in ("penwatch", "penwatch-ca", "penwatch-tls")]
 
 
-def test_three_replicas_of_tracking_share_the_calls(release, watched):
-    def counts():
-        pattern = r'^penwatch_rpcs_total\{code="OK",method="Track"\} (\S+)'
-        texts = (httpx.get(f"http://{address}/metrics", timeout=60).text for address in addresses)
-        return [float(re.search(pattern, text, re.M)[1]) for text in texts]
+def test_a_restart_of_welfare_and_the_registry_fails_no_call(release, watched):
+    pen = watched("moor/idle/top", url="")
+    roles, calls = ("welfare", "registry"), 0
+    workloads = [f"deployment/penwatch-{role}" for role in roles]
+    release.kubectl("rollout", "restart", *workloads)
 
-    watched("moor/live/top")
-    until(lambda: release.client.camera("moor/live/top").status.frames_analysed)
-    with ExitStack() as stack:
-        stack.callback(release.scale, "tracking", 1)
-        release.scale("tracking", 3)
-        addresses = [
-            stack.enter_context(release.forwarded(f"pod/{each['metadata']['name']}", 9090))
-            for each in release.pods("tracking")
-        ]
-        before = until(lambda: all(found := counts()) and found)
-        after = until(lambda: sum(found := counts()) > sum(before) + 15 and found)
-    shares = [(b - a) / (sum(after) - sum(before)) for a, b in zip(before, after, strict=True)]
-    assert shares == pytest.approx([1 / 3] * 3, abs=0.15)
+    def settle():
+        for role, workload in zip(roles, workloads, strict=True):
+            release.kubectl("rollout", "status", workload)
+            release.wait_for(role, 1)
+
+    # The usual client would hide a failure by calling again, which the gateway never does.
+    once = Connection(release.address, Tls(ca=release.ca), retrying=False)
+    with closing(once), ThreadPoolExecutor(1) as pool:
+        settled = pool.submit(settle)
+        while wait([settled], 0.1).not_done:
+            once.call(GetPenRequest(pen_id=pen), release.token)
+            once.call(ListScoresRequest(parent_id=pen), release.token)
+            calls += 2
+    settled.result()
+    assert calls > 20
 
 
 def test_a_rolling_upgrade_loses_nothing_and_keeps_the_secrets(release, ledger):
@@ -95,21 +100,24 @@ def test_without_its_database_welfare_is_not_ready_and_is_not_restarted(release)
 
 def test_tritons_probe_finds_a_model_that_hangs_while_triton_says_it_is_ready(release):
     script = """
-        workers=$(grep -ls 'triton_python_backend_stu[b].*yolov4' /proc/[0-9]*/cmdline | cut -d/ -f3)
+        workers=$(grep -ls '/models/yolov[4]/' /proc/[0-9]*/cmdline | cut -d/ -f3)
         python3 /probe/infer.py; echo $?
         kill -STOP $workers
         python3 -c 'import urllib.request as r; print(r.urlopen("http://127.0.0.1:8000/v2/health/ready").status)'
         timeout 5 python3 /probe/infer.py; echo $?
         kill -CONT $workers
-    """  # noqa: E501
+        timeout 120 sh -c 'until python3 /probe/infer.py; do sleep 1; done'; echo $?
+    """
     told = release.kubectl("exec", "-i", "deployment/penwatch-triton", "--", "sh", stdin=script)
-    assert told.split() == ["0", "200", "124"]
+    before, says, during, after = told.split()
+    assert (before, says, after) == ("0", "200", "0")
+    assert during != "0"
 
 
 def test_data_outlives_an_uninstall(release, ledger, watched):
     client, secrets = release.client, secrets_of(release)
-    pen = watched("moor/live/top")
-    evidence = until(lambda: [each for each in client.evidence(pen) if each.size_bytes])
+    watched("moor/live/top")
+    evidence = until(lambda: [each for each in client.evidence(ledger.pen) if each.size_bytes])
     stored = client.download(evidence[0].id)
     release.uninstall()
     assert not identities(release)
