@@ -8,20 +8,20 @@ from penwatch.pipeline.node import running
 from penwatch.runtime.roles import Role
 from penwatch.runtime.settings import Settings
 from penwatch.v1.tokens_pb2 import CreateSignInLinkRequest, RevokeTokenRequest
-from serving import ADMIN, SERVICE, eventually, new_token
+from serving import ADMIN, SERVICE, Serve, eventually, free_port, new_token
 
 
 @contextmanager
-def gateway(server):
+def gateway(address):
     """A replica with no storage and no key."""
-    places = {"listen": "127.0.0.1:0", "http": "127.0.0.1:0", "welfare": server.address}
+    places = {"listen": "127.0.0.1:0", "http": "127.0.0.1:0", "welfare": address}
     with running({Role.GATEWAY}, Settings(service_token=SERVICE, **places)) as replica:
         yield replica.dashboard
 
 
 @pytest.fixture(scope="module")
 def replica(server):
-    with gateway(server) as base:
+    with gateway(server.address) as base:
         yield base
 
 
@@ -98,3 +98,17 @@ def test_a_replica_says_what_it_cannot_reach(replica):
             "/farms/mine/pens/pen/cameras/camera/recordings", params={"start_s": time.time()}
         )
     assert (response.status_code, "--ingest" in response.text) == (503, True)
+
+
+def test_an_outage_signs_nobody_out_and_fails_no_health_check():
+    with gateway(f"127.0.0.1:{free_port()}") as base, browser(base, "") as user:
+        user.cookies = {"penwatch": "pws_any"}
+        page = user.get("/")
+        assert (page.status_code, "cannot answer just now" in page.text) == (503, True)
+        assert user.get("/healthz").status_code == 200
+
+
+def test_a_shared_server_writes_no_sign_in_link_to_its_log(tmp_path):
+    roles = ("registry", "welfare", "gateway")
+    with Serve(*roles, "--public-url", "https://pens.example", folder=tmp_path) as shared:
+        assert shared.banner.splitlines()[1:] == ["Dashboard: https://pens.example"]

@@ -25,9 +25,9 @@ from penwatch.v1.tokens_pb2 import Token
 from penwatch.video.pictures import encode_jpeg
 
 FARM, FPS, LOOP_S = "demo", 5, 900
-# They begin in the past with a feeding, so that there is soon enough for a score. To catch up
-# quickly, that time has one picture a second, except around the lambs' first fight.
-FIRST_S, FIGHT_OVER_S, HEAD_START_S = 23, 37, 280
+# They begin in the past with a feeding, so that there is soon enough for a score. While they
+# are behind they give one picture a second, except of the lambs' first fight.
+FIRST_S, FIGHT_OVER_S, HEAD_START_S, BEHIND_S = 23, 37, 280, 8
 PENS = {
     "lambs": (
         "Lambs (simulated)",
@@ -92,7 +92,8 @@ def _push(
         first_s = max(time.time() - start_s - HEAD_START_S - 60, FIRST_S)
         sparse_from_s = FIGHT_OVER_S if scenario.fights_per_hour else 0
         for number in itertools.count(round(FPS * first_s)):
-            if number % FPS and sparse_from_s < number / FPS < HEAD_START_S:
+            behind_s = time.time() - start_s - number / FPS
+            if number % FPS and number / FPS > sparse_from_s and behind_s > BEHIND_S:
                 continue
             jpeg = encode_jpeg(_renderer(scenario).shot(number / FPS % LOOP_S).pixels)
             if stop.wait(max(start_s + number / FPS - time.time(), 0)):

@@ -15,6 +15,7 @@ const HINTS = {
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const { width, height } = easel.viewBox.baseVal;
 const pairs = (flat) => flat.flatMap((x, at) => (at % 2 ? [] : [[x, flat[at + 1]]]));
+const made = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const inside = (value) => Math.round(1e4 * Math.min(Math.max(value, 0), 1)) / 1e4;
 
 const stored = JSON.parse(fields.drawing.value);
@@ -61,7 +62,6 @@ function paint() {
 }
 
 function entry(shape) {
-  const made = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const row = made("li", { className: "row" });
   const remove = made("button", { type: "button", className: "quiet", textContent: "Remove" });
   remove.ariaLabel = `Remove ${nameOf(shape)}`;
@@ -80,7 +80,7 @@ function entry(shape) {
 
 function update() {
   paint();
-  list.replaceChildren(...(shapes.length ? shapes.map(entry) : ["Nothing yet."]));
+  list.replaceChildren(...(shapes.length ? shapes.map(entry) : [made("li", { textContent: "Nothing yet." })]));
   floorFields.hidden = floorFields.disabled = floor()?.points.length !== 4;
   finishButton.disabled = !open || !isWhole(open);
   undoButton.disabled = !open;
