@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from penwatch.boxes import Floats, overlap
 from penwatch.storage.rows import BOX_SUMS, Minutes, by_activity
@@ -26,13 +28,14 @@ def find_downed(minutes: Minutes, feedings: Sequence[range], head_count: int) ->
     rows, found = minutes.animals, []
     stays = [stay for stay in _stays(minutes) if len(stay.rows) >= SHORTEST_REST_MINUTES]
     rises = np.sort([rows["minute"][stay.rows[-1]] for stay in stays])
+    everyone_s = np.array([_seen_and_lying_s(rows[judged_part(rows, f)]) for f in feedings])
     for stay in (stay for stay in stays if len(stay.rows) >= FEEDING_MINUTES):
         own = rows[stay.rows]
         first, last = own["minute"][[0, -1]].tolist()
         rose = int(np.diff(rises.searchsorted([first, last])).item())
         if len(own) >= LONG_MINUTES and rose >= RISES_FOR_EACH_MATE * (head_count - 1):
             meanwhile = f"pen-mates got up {rose} times"
-        elif (up := _mates_up(minutes, stay, feedings)) >= MATES_UP:
+        elif (up := _mates_up(own, feedings, everyone_s)) >= MATES_UP:
             meanwhile = f"pen-mates were on their feet for {up:.0%} of a feeding"
         else:
             continue
@@ -81,15 +84,18 @@ def _stays(minutes: Minutes) -> list[_Stay]:
     return stays
 
 
-def _mates_up(minutes: Minutes, stay: _Stay, feedings: Sequence[range]) -> float:
+def _mates_up(own: NDArray[Any], feedings: Sequence[range], everyone_s: Floats) -> float:
     """The others' time on their feet, in the busiest feeding that this animal lay through."""
-    own, most = minutes.animals[stay.rows], 0.0
-    for feeding in feedings:
-        if len(mine := own[judged_part(own, feeding)]) < FEEDING_MINUTES:
-            continue
-        everyone = minutes.animals[judged_part(minutes.animals, feeding)]
-        mine_s, all_s = (by_activity(rows, "s").sum() for rows in (mine, everyone))
-        if mine["lying_s"].sum() > mine_s / 3:
-            lying_s = everyone["lying_s"].sum() - mine["lying_s"].sum()
-            most = max(most, 1 - lying_s / max(all_s - mine_s, 1e-9))
+    most, (first, last) = 0.0, own["minute"][[0, -1]].tolist()
+    for feeding, all_s in zip(feedings, everyone_s, strict=True):
+        if feeding.start <= last and first < feeding.stop:
+            mine = own[judged_part(own, feeding)]
+            seen_s, lying_s = mine_s = _seen_and_lying_s(mine)
+            if len(mine) >= FEEDING_MINUTES and lying_s > seen_s / 3:
+                mates_s, mates_lying_s = all_s - mine_s
+                most = max(most, 1 - mates_lying_s / max(mates_s, 1e-9))
     return most
+
+
+def _seen_and_lying_s(rows: NDArray[Any]) -> Floats:
+    return np.array([by_activity(rows, "s").sum(), rows["lying_s"].sum()])
