@@ -1,4 +1,4 @@
-"""Clients of the gateway: a program, a browser without its script, and Chromium."""
+"""A gateway replica, and its clients: a program, a browser without script, and Chromium."""
 
 import os
 import shutil
@@ -6,7 +6,10 @@ from contextlib import contextmanager
 
 import httpx
 
-from serving import ADMIN
+from penwatch.pipeline.node import running
+from penwatch.runtime.roles import Role
+from penwatch.runtime.settings import Settings
+from serving import ADMIN, SERVICE
 
 NAME = "<script>=1+1 Ñandú"
 QUIET = [
@@ -30,6 +33,14 @@ def browser(base, secret=ADMIN):
         if secret:
             assert client.post("/sign-in", data={"secret": secret}).status_code == 303
         yield client
+
+
+@contextmanager
+def gateway(address, **more):
+    """A replica with no storage and no key."""
+    places = {"listen": "127.0.0.1:0", "http": "127.0.0.1:0", "welfare": address}
+    with running({Role.GATEWAY}, Settings(service_token=SERVICE, **places, **more)) as replica:
+        yield replica.dashboard
 
 
 @contextmanager

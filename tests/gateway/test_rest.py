@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openapi_schema_validator import OAS31Validator
 from openapi_spec_validator import validate
 
-from browsing import NAME, program
+from browsing import NAME, gateway, program
 from penwatch.gateway.rest.routes import PATHS, routes
 from penwatch.runtime.contract import methods
 from penwatch.v1.tokens_pb2 import RevokeTokenRequest
@@ -28,6 +28,12 @@ ONLY_GRPC = {
 def api(server):
     with program(server.dashboard) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def forwarding(server):
+    with gateway(server.address, ingest=server.address) as base:
+        yield base
 
 
 def events(response):
@@ -133,10 +139,10 @@ def test_lists_come_in_pages_and_csv_as_a_file(api):
     assert export.text.splitlines()[1].startswith(f'"mine/pen","{NAME}"')
 
 
-def test_a_watch_resumes_from_its_last_event_and_ends_with_its_token(server):
+def test_a_watch_resumes_from_its_last_event_and_ends_with_its_token(server, forwarding):
     add_camera(server.admin, "watched/pen/camera")
     made, start_s = new_token(server.admin, "viewer", "watched"), minutes_ago(1)
-    with program(server.dashboard, made.secret) as client:
+    with program(forwarding, made.secret) as client:
         with client.stream("GET", "/farms/watched/watch/alerts") as response:
             cursor = next(response.iter_lines()).removeprefix("id: ")
         server.admin.call(
@@ -167,7 +173,9 @@ def test_limits_are_shared_with_grpc_and_a_client_that_leaves_frees_its_stream(s
         assert (last.status_code, last.headers["Retry-After"]) == (429, "1")
 
 
-def test_a_picture_and_a_recording_go_as_the_body(server, api, tmp_path):
+def test_a_picture_and_a_recording_go_as_the_body(server, forwarding, tmp_path, request):
+    api = program(forwarding)
+    request.addfinalizer(api.close)
     assert len(api.post("/detect", content=jpegs()[0]).json()["frame"]["scores"]) == 6
     add_camera(server.admin, "card/pen/camera")
     video = encode(tmp_path / "a.mp4", pictures()[:15], np.arange(15) / 5).read_bytes()

@@ -1,22 +1,10 @@
 import time
-from contextlib import contextmanager
 
 import pytest
 
-from browsing import browser, program
-from penwatch.pipeline.node import running
-from penwatch.runtime.roles import Role
-from penwatch.runtime.settings import Settings
+from browsing import browser, gateway, program
 from penwatch.v1.tokens_pb2 import CreateSignInLinkRequest, RevokeTokenRequest
 from serving import ADMIN, SERVICE, Serve, eventually, free_port, new_token
-
-
-@contextmanager
-def gateway(address):
-    """A replica with no storage and no key."""
-    places = {"listen": "127.0.0.1:0", "http": "127.0.0.1:0", "welfare": address}
-    with running({Role.GATEWAY}, Settings(service_token=SERVICE, **places)) as replica:
-        yield replica.dashboard
 
 
 @pytest.fixture(scope="module")
