@@ -30,7 +30,8 @@ def attended(
     the look shows a fight, or an animal changed much in it. Measuring that inside each box, and
     against the box's own contrast, treats near and far, and day and night, alike.
     """
-    steps = np.array([cv2.integral2(cv2.absdiff(a, b))[1] for a, b in pairwise(thumbnails)])
+    squares = [cv2.integral2(cv2.absdiff(a, b))[1] for a, b in pairwise(thumbnails)]
+    steps = np.array(squares, float)
     scale = np.divide(thumbnails[0].shape[::-1] * 2, source_size * 2)
     found, spans = {len(steps): detect(len(steps))}, [(0, len(steps))]
     while spans:

@@ -56,7 +56,7 @@ class Line:
 class Guard:
     def __init__(self, service_token: str, look_up: Callable[[str], Token]) -> None:
         self._service_token, self._lock = service_token.encode(), threading.Lock()
-        self._trusted = TTLCache[str, Token](10_000, TRUSTED_FOR_S)
+        self._trusted: TTLCache[str, Token] = TTLCache(10_000, TRUSTED_FOR_S)
         self._look_up = cached(self._trusted, str, self._lock)(look_up)
         self._busy_until: TTLCache[str, float] = TTLCache(100_000, 2 * BURST_S)
         self._streams = Counter[str]()

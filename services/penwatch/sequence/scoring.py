@@ -53,7 +53,7 @@ class Scorer:
         # A call to the model costs as much as ten pairs do, so seconds share one.
         for group in _in_groups(moments, self.manifest.max_batch // 2):
             windows = [m.windows.features[..., :features] for m in group if m.windows]
-            alone = np.zeros(0)
+            alone: Floats = np.zeros(0)
             if windows:
                 batch = np.concatenate(windows).reshape(-1, steps, features)
                 alone = self._model.infer(batch)["aggression"].reshape(-1, 2).mean(1)
