@@ -1,5 +1,7 @@
 """The `penwatch` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -59,6 +61,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind on SIGTERM as on Ctrl-C, so that scratch files go and servers drain.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Searching all that was imported for garbage would add a tenth of a second to each command.
+    atexit.register(gc.freeze)
     # A pen's name may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,7 +1,8 @@
 """`penwatch serve`, and the commands that work on a server's storage directly."""
 
+import gc
 import sys
-import threading
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +19,8 @@ from penwatch.runtime.settings import Settings
 if TYPE_CHECKING:
     from penwatch.pipeline.node import Node
     from penwatch.storage.store import Store
+
+COLLECT_EVERY_S = 20
 
 
 @with_settings()
@@ -52,7 +55,15 @@ def serve(
             node.new_admin_token
         )
         say("\n".join(lines))
-        threading.Event().wait()
+        # A closed stream's decoder and frames are held in cycles, and Python's collector, which
+        # counts objects and not bytes, would leave them for many minutes.
+        gc.freeze()
+        while True:
+            time.sleep(COLLECT_EVERY_S)
+            gc.collect()
+
+
+COLLECT_EVERY_S = 20
 
 
 def _way_in(node: "Node", settings: Settings) -> list[str]:
