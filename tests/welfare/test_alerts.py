@@ -57,7 +57,7 @@ def test_one_incident_is_one_alert_that_opens_is_acknowledged_and_resolves(yard)
         quarrel(yard)
     (alert,) = yard.alerts()
     assert (alert.summary, alert.snapshot.state, alert.clip.state) == (
-        "11 fights within an hour.",
+        "11 fights within an hour. The pictures are of an earlier fight.",
         EVIDENCE_STATE_READY,
         EVIDENCE_STATE_PENDING,
     )

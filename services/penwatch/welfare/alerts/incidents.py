@@ -158,6 +158,8 @@ def _describe(alert: Alert, finding: Finding) -> None:
     if not alert.track_ids or alert.snapshot.id == f"{finding.episode}.jpg":
         shown = Alert(box=finding.box, track_ids=finding.track_ids, meal=finding.meal)
         copy_fields(shown, alert, ["box", "track_ids", "meal"])
+    elif finding.episode:
+        alert.summary += " The pictures are of an earlier fight."
 
 
 def _explains(alert: Alert, finding: Finding, camera_id: str) -> bool:
