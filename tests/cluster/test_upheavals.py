@@ -103,14 +103,18 @@ def test_tritons_probe_finds_a_model_that_hangs_while_triton_says_it_is_ready(re
         workers=$(grep -ls '/models/yolov[4]/' /proc/[0-9]*/cmdline | cut -d/ -f3)
         python3 /probe/infer.py; echo $?
         kill -STOP $workers
-        python3 -c 'import urllib.request as r; print(r.urlopen("http://127.0.0.1:8000/v2/health/ready").status)'
+        python3 -c 'import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).status)' \
+            http://127.0.0.1:8000/v2/health/ready
         timeout 5 python3 /probe/infer.py; echo $?
-        kill -CONT $workers
-        timeout 120 sh -c 'until python3 /probe/infer.py; do sleep 1; done'; echo $?
     """
-    told = release.kubectl("exec", "-i", "deployment/penwatch-triton", "--", "sh", stdin=script)
-    before, says, during, after = told.split()
-    assert (before, says, after) == ("0", "200", "0")
+    try:
+        told = release.kubectl("exec", "-i", "deployment/penwatch-triton", "--", "sh", stdin=script)
+    finally:
+        # The Python backend may crash once it has replaced the worker.
+        release.kubectl("delete", "pod", release.selector("triton"))
+        release.wait_for("triton", 1)
+    before, says, during = told.split()
+    assert (before, says) == ("0", "200")
     assert during != "0"
 
 
