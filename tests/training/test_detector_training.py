@@ -167,7 +167,8 @@ def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
     for pictures in (4, 4, 100):
         fit_detector(start, batches, replace(schedule, pictures=pictures), path, lines.append)
         start = Checkpoint.load(path)
-    assert (len(lines), start.pictures, start.design) == (2, 100, design)
+    finished = [line for line in lines if line.startswith("100%")]
+    assert (len(finished), start.pictures, start.design) == (2, 100, design)
     cells = start.network.train()(batches.batch(2)[0] / 255)[0][0].detach().numpy()
     best = cells[:, cells[4].argmax()]
     assert overlap(best[None, :4], example.boxes) > 0.7
