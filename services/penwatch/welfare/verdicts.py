@@ -18,6 +18,8 @@ from penwatch.welfare.tree import Tree, is_abnormal
 RECENT_MEALS = 4
 # A pen is judged hundreds of times a week, so a flag that wakes somebody must be rarer by chance.
 STRIKING_EATING, STRIKING_LUCK = 0.4, 1e-4
+# One long rest can fill an hour, which the test of chance does not allow for.
+STRIKING_SEEN_S = 7200
 
 
 class Finding(NamedTuple):
@@ -50,9 +52,8 @@ def judge_animals(
     )
     for hours in last_hours(minutes, roster):
         odd, span = bool(hours.odd.any()), Span(start_s=hours.start_s, end_s=hours.end_s)
-        findings[hours.stretch].append(
-            Finding(odd, odd and hours.luck <= STRIKING_LUCK, hours.reason(), span)
-        )
+        striking = odd and hours.luck <= STRIKING_LUCK and hours.seen_s >= STRIKING_SEEN_S
+        findings[hours.stretch].append(Finding(odd, striking, hours.reason(), span))
 
     latest = {roster.track_of_stretch[stretch]: stretch for stretch in sorted(findings)}
     for track, animal in enumerate(animals):
