@@ -1,6 +1,6 @@
 """What stored history costs, and how soon a farm's is read: python history.py
 
-Three hours of a simulated pen are recorded and judged. That day's rollups, and twenty episodes,
+Two hours of a simulated pen are recorded and judged. That day's rollups, and twenty episodes,
 are then copied to every day of a year, for each of a farm's eight pens.
 """
 
@@ -29,7 +29,7 @@ from serving import ADMIN, Serve
 from stack.servers import Postgres
 from yard import Yard, fight
 
-ANIMALS, HOURS, PENS, DAYS, FIGHTS = 25, 3, [f"farm/pen{n}" for n in range(8)], 365, 20
+ANIMALS, HOURS, PENS, DAYS, FIGHTS = 25, 2, [f"farm/pen{n}" for n in range(8)], 365, 20
 TODAY_S = int(time.time() // DAY_S) * DAY_S
 SIZES = {
     "sqlite": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
@@ -79,8 +79,10 @@ def queries(client):
     return {
         "A month of the farm's days": lambda: list(client.days("farm", *month)),
         "A year of them": lambda: list(client.days("farm", *year)),
-        "A month of its hours": lambda: list(client.hours("farm", *month)),
-        "A month of its episodes": lambda: list(client.episodes("farm", *month)),
+        "A month of its hours, first page": lambda: next(client.hours("farm", *month)),
+        "… all 5,952": lambda: list(client.hours("farm", *month)),
+        "A month of its episodes, first page": lambda: next(client.episodes("farm", *month)),
+        "… all 4,960": lambda: list(client.episodes("farm", *month)),
         "A month's heat map of a pen": lambda: client.heat_map(PENS[0], *month),
         "A year's": lambda: client.heat_map(PENS[0], *year),
     }

@@ -24,7 +24,7 @@ from stack.cluster import Cluster
 from stack.servers import Mediamtx, Postgres, Seaweed
 from support import encode
 
-CAMERAS, WATCH_S, FPS, LOOP_S = 8, 180, 10, 29.7
+CAMERAS, WATCH_S, FPS, LOOP_S = 8, 120, 10, 29.7
 
 
 def main(stack, folder):

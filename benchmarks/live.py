@@ -1,5 +1,6 @@
 """How many RTSP cameras one `penwatch serve` holds with no lag: python live.py VIDEO CAMERAS"""
 
+import math
 import sys
 import tempfile
 import time
@@ -14,7 +15,7 @@ from penwatch.client import Client
 from serving import ADMIN, Serve, add_camera, eventually
 from stack.servers import Mediamtx
 
-SHARES, SETTLE_S, WATCH_S, MOST_LAG_S = (0.5, 0.65, 0.8, 0.95, 1.1), 8, 60, 3
+SHARES, SETTLE_S, WATCH_S, MOST_LAG_S = (0.8, 0.95, 1.2), 8, 60, 3
 
 
 @contextmanager
@@ -54,9 +55,10 @@ def holds(server, client, url, cameras):
 
 
 def cameras_held(video, implied):
+    """The most that held, of a few shares of what `analyze` implies; 0 if the least did not."""
     held = 0
     with served(video) as running:
-        for cameras in (round(share * implied + 0.499) for share in SHARES):
+        for cameras in (math.ceil(share * implied) for share in SHARES):
             if not holds(*running, cameras):
                 break
             held = cameras
