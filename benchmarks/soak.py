@@ -31,7 +31,7 @@ def main(folder, minutes):
     frames = pictures(replace(QUARREL, seconds=30), FPS)
     video = encode(folder / "pen.mp4", frames, np.arange(len(frames)) / FPS)
     samples, alerts, began_s = [], set(), time.monotonic()
-    with served(video) as (server, client, url):
+    with served(video) as (server, client, (url,)):
         for turn in range(round(minutes * 60 / TURN_S)):
             pen = add_camera(client, f"farm/pen{turn}/camera", url=url)
             add_camera(client, f"farm/dark{turn}/camera", url=f"{url}-nothing")

@@ -21,6 +21,13 @@ def body_lengths(boxes: Floats) -> Floats:
     return np.maximum(sizes(boxes).max(-1), 1)
 
 
+def body_lengths_apart(a: Floats, b: Floats) -> Floats:
+    """(n, m) distances between centres, in the mean body length of the two."""
+    offsets = centres(a)[:, None] - centres(b)
+    lengths = (body_lengths(a)[:, None] + body_lengths(b)) / 2
+    return np.asarray(np.hypot(offsets[..., 0], offsets[..., 1]) / lengths)
+
+
 def hull(a: Floats, b: Floats) -> Floats:
     return np.concatenate([np.minimum(a, b)[..., :2], np.maximum(a, b)[..., 2:4]], axis=-1)
 

@@ -18,12 +18,15 @@ from penwatch.simulator.scenario import Scenario
 
 def chosen(times_s, duration_s, every_frame=False):
     return list(
-        choose([SimpleNamespace(time_s=t, duration_s=duration_s) for t in times_s], every_frame)
+        choose(
+            [SimpleNamespace(time_s=t, duration_s=duration_s, is_shortcut=False) for t in times_s],
+            every_frame,
+        )
     )
 
 
-@pytest.mark.parametrize(("fps", "looks"), [(0.5, 10), (1, 20), (5, 100), (12.5, 100), (30, 100)])
-def test_at_most_five_looks_a_second_stand_for_all_of_the_time(fps, looks):
+@pytest.mark.parametrize(("fps", "looks"), [(0.5, 10), (1, 20), (5, 100), (12.5, 200), (30, 200)])
+def test_at_most_ten_choices_a_second_stand_for_all_of_the_time(fps, looks):
     result = chosen(np.arange(20 * fps) / fps, 1 / fps)
     assert len(result) == looks
     assert sum(look.end_s - look.start_s for look in result) == pytest.approx(20)
@@ -61,7 +64,7 @@ def test_a_black_picture_is_blank_despite_noise_and_a_caption():
 def test_a_dim_pen_is_not_blank_and_only_a_pan_moves_its_view():
     renderer = Renderer(live(Scenario(seconds=2)))
     first, second = renderer.shot(0), renderer.shot(0.2)
-    before, animals = view.thumbnail(first.pixels), second.boxes / (640, 480, 640, 480)
+    before, animals = view.thumbnail(first.pixels), second.boxes / view.SHRINK
     assert not view.is_blank(view.thumbnail(first.pixels // 6))
     assert not view.has_moved(before, view.thumbnail(second.pixels), animals)
     assert view.has_moved(before, view.thumbnail(np.roll(second.pixels, (6, 8), (0, 1))), animals)

@@ -169,15 +169,16 @@ class Mediamtx(Server):
         eventually(self.answers)
 
     @contextmanager
-    def publishing(self, name, video):
-        """In a loop and in real time. Gives the time at which it began."""
+    def publishing(self, name, video, share=0):
+        """In a loop and in real time, from that `share` of it. Gives the time at which it began."""
         stop = threading.Event()
 
         def send():
-            shift = 0
+            duration, shift = source.streams.video[0].duration, None
+            source.seek(round(share * duration), stream=source.streams.video[0])
             while not stop.is_set():
-                source.seek(0)
                 for packet in filter(lambda packet: packet.size, source.demux(video=0)):
+                    shift = -packet.pts if shift is None else shift
                     packet.pts, packet.dts, packet.stream = (
                         packet.pts + shift,
                         packet.dts + shift,
@@ -188,7 +189,8 @@ class Mediamtx(Server):
                     ):
                         return
                     output.mux(packet)
-                shift += source.streams.video[0].duration
+                shift += duration
+                source.seek(0)
 
         url = f"rtsp://127.0.0.1:{self.port}/{name}"
         with (

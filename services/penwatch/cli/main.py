@@ -61,8 +61,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind on SIGTERM as on Ctrl-C, so that scratch files go and servers drain.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Searching all that was imported for garbage would add a tenth of a second to each command.
+    # Searching all that is imported for garbage, again and again and at the end, would add a
+    # sixth of a second to each command.
     atexit.register(gc.freeze)
+    gc.set_threshold(50_000)
     # A pen's name may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

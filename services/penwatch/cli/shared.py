@@ -1,5 +1,6 @@
 """Options and the progress bar that several commands have."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -72,10 +73,12 @@ def open_sequence_model(given: Path | None, triton: str | None = None) -> "Model
 @contextmanager
 def progress(description: str, total: float) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with how much is done. The bar shows only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(description, total=total or None)
         yield lambda done: bar.update(task, completed=done)

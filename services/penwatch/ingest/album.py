@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penwatch.ingest.looks import Look
-from penwatch.ingest.sampling import LOOKS_PER_S
 from penwatch.v1 import common_pb2, welfare_pb2
 from penwatch.video.pictures import encode_jpeg
 
-RECENT_S = 20
+RECENT_S, RECENT_PER_S = 20, 5
 STILL_EVERY_S = 120
 OVERVIEW_CANDIDATES = 24
 
@@ -21,12 +20,12 @@ OVERVIEW_CANDIDATES = 24
 class Album:
     def __init__(self, stills: IO[bytes]) -> None:
         self._file, self._stills = stills, list[tuple[float, int, int]]()
-        self._recent: deque[tuple[float, NDArray[np.uint8]]] = deque(maxlen=RECENT_S * LOOKS_PER_S)
+        self._recent: deque[tuple[float, NDArray[np.uint8]]] = deque(maxlen=RECENT_S * RECENT_PER_S)
         self._spread: list[tuple[common_pb2.Frame, NDArray[np.uint8]]] = []
         self._spacing_s = 0.5
 
     def remember(self, look: Look) -> None:
-        if not self._recent or look.frame.time_s - self._recent[-1][0] > 0.9 / LOOKS_PER_S:
+        if not self._recent or look.frame.time_s - self._recent[-1][0] > 0.9 / RECENT_PER_S:
             self._recent.append((look.frame.time_s, look.pixels))
         if not self._stills or look.frame.time_s - self._stills[-1][0] >= STILL_EVERY_S:
             offset = self._file.seek(0, os.SEEK_END)

@@ -1,60 +1,74 @@
-"""Which frames of a second the detector must see, judged by how the animals' pictures change."""
+"""Whether two looks at a pen leave doubt about what happened between them.
 
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+Overlap, body lengths and contrast are all relative, so near and far, and day and night, are alike.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from penwatch.boxes import Floats, intersection, sizes
-from penwatch.ingest.detector import Detections
+from penwatch.boxes import Floats, body_lengths_apart, overlap
+from penwatch.ingest.view import has_moved
 
-# Between two looks, an animal's picture may change by this many times its contrast. One that
-# touches another gets less, as that is where fights begin and identities are lost.
-MOST_CHANGE_ALONE, MOST_CHANGE_TOUCHING, TOUCHING_SHARE = 2.8, 1.4, 0.05
-# A runner is in its last box for only a frame or two, so its change comes all at once.
-MOST_CHANGE_AT_ONCE = 1.1
-ANIMAL_SCORE = 0.3
-NOISE_LEVELS = 3
+ANIMAL_SCORE, SURE_SCORE = 0.3, 0.45
+# An animal is easily followed while its two boxes overlap this much, and this much more than either
+# does with another animal's.
+LEAST_OVERLAP, LEAST_LEAD = 0.3, 0.2
+CLOSE_BODY_LENGTHS, LYING_CHANCE = 2, 0.7
+# Changes of a box's picture, as shares of its contrast. Below the first, only the box flickered.
+STIRRED, LUNGED, NOISE_LEVELS = 0.3, 0.65, 3
 
 
-def attended(
-    thumbnails: Sequence[NDArray[np.uint8]],
-    source_size: tuple[int, int],
-    detect: Callable[[int], Detections],
-) -> dict[int, Detections]:
-    """By place in `thumbnails`, whose first is of the look before.
+@dataclass(frozen=True)
+class Sight:
+    thumbnail: NDArray[np.uint8]
+    boxes: Floats  # (n, 4), in the thumbnail's pixels
+    scores: Floats
+    lying: Floats  # (n,) probabilities
 
-    The last frame is always looked at. The time up to a look is halved by another for as long as
-    the look shows a fight, or an animal changed much in it. Measuring that inside each box, and
-    against the box's own contrast, treats near and far, and day and night, alike.
+
+def view_moved(before: Sight, after: Sight) -> bool:
+    return has_moved(before.thumbnail, after.thumbnail, np.concatenate([before.boxes, after.boxes]))
+
+
+def hard_to_follow(before: Sight, after: Sight) -> bool:
+    """Whether an animal that stirred has no clear counterpart in the other look."""
+    first, second = (each.scores > ANIMAL_SCORE for each in (before, after))
+    boxes = np.concatenate([before.boxes[first], after.boxes[second]])
+    scores = np.concatenate([before.scores[first], after.scores[second]])
+    # Two empty rows and columns give every box a best and a second-best partner.
+    shared = np.zeros((first.sum() + 2, second.sum() + 2))
+    shared[:-2, :-2] = overlap(before.boxes[first], after.boxes[second])
+    rival, best = np.concatenate([np.sort(side)[:-2, -2:] for side in (shared, shared.T)]).T
+    unclear = (scores > SURE_SCORE) & ((best < LEAST_OVERLAP) | (best - rival < LEAST_LEAD))
+    return bool(
+        unclear.any()
+        and _changes(before.thumbnail, after.thumbnail, boxes[unclear]).max() > STIRRED
+    )
+
+
+def may_be_butting(before: Sight, between: Callable[[], NDArray[np.uint8]], after: Sight) -> bool:
+    """Rams charge and back off about once a second, so two looks can find them in the same places.
+
+    The thumbnail `between` may have to be decoded, and is asked for only if neighbours stirred.
     """
-    squares = [cv2.integral2(cv2.absdiff(a, b))[1] for a, b in pairwise(thumbnails)]
-    steps = np.array(squares, float)
-    scale = np.divide(thumbnails[0].shape[::-1] * 2, source_size * 2)
-    found, spans = {len(steps): detect(len(steps))}, [(0, len(steps))]
-    while spans:
-        after, at = spans.pop()
-        seen, middle = found[at], (after + at + 1) // 2
-        if middle == at:
-            continue
-        boxes = seen.boxes[seen.scores > ANIMAL_SCORE] * scale
-        touching = intersection(boxes, boxes).sum(1) > (1 + TOUCHING_SHARE) * sizes(boxes).prod(1)
-        most = np.where(touching, MOST_CHANGE_TOUCHING, MOST_CHANGE_ALONE)
-        changes = _changes(steps[after:at], thumbnails[at], boxes)
-        fast = changes.max(initial=0) > MOST_CHANGE_AT_ONCE
-        if fast or len(seen.fight_boxes) or (changes.sum(0) > most).any():
-            found[middle] = detect(middle)
-            spans += [(after, middle), (middle, at)]
-    return dict(sorted(found.items()))
+    boxes = after.boxes[(after.scores > ANIMAL_SCORE) & (after.lying < LYING_CHANCE)]
+    boxes = boxes[(body_lengths_apart(boxes, boxes) < CLOSE_BODY_LENGTHS).sum(1) > 1]
+    return bool(
+        len(boxes)
+        and _changes(before.thumbnail, after.thumbnail, boxes).max() > STIRRED
+        and _changes(between(), after.thumbnail, boxes).max() > LUNGED
+    )
 
 
-def _changes(steps: Floats, thumbnail: NDArray[np.uint8], boxes: Floats) -> Floats:
-    """(steps, boxes): root mean squares. `steps` are integral images of squared differences."""
-    cells = np.rint(boxes + [-1, -1, 1, 1]).astype(int).clip(0, thumbnail.shape[::-1] * 2)
+def _changes(before: NDArray[np.uint8], after: NDArray[np.uint8], boxes: Floats) -> Floats:
+    """Inside each box, the root mean square of the difference, over the contrast."""
+    cells = np.rint(boxes + [-1, -1, 1, 1]).astype(int).clip(0, after.shape[::-1] * 2)
     left, top, right, bottom = cells.T
-    sums = np.concatenate([cv2.integral2(thumbnail), steps])
+    sums = np.array([*cv2.integral2(after), cv2.integral2(cv2.absdiff(before, after))[1]])
     inside = sums[:, bottom, right] - sums[:, top, right] - sums[:, bottom, left]
     means = (inside + sums[:, top, left]) / np.maximum((right - left) * (bottom - top), 1)
-    return np.sqrt(means[2:] / (means[1] - means[0] ** 2 + NOISE_LEVELS**2))
+    return np.asarray(np.sqrt(means[2] / (means[1] - means[0] ** 2 + NOISE_LEVELS**2)))

@@ -5,6 +5,7 @@ import random
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import structlog
 from google.protobuf.message import Message
@@ -12,14 +13,14 @@ from google.protobuf.message import Message
 from penwatch.addresses import Reach
 from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.ingest.meter import Meter
-from penwatch.ingest.sampling import LOOKS_PER_S, Chosen, choose
+from penwatch.ingest.sampling import CHOICES_PER_S, Chosen, choose
 from penwatch.ingest.session import Patience, Session, Tools
 from penwatch.v1.leases_pb2 import Assignment
 from penwatch.video.dialling import dialled
+from penwatch.video.frame import SourceFrame
 from penwatch.video.live import live_frames
-from penwatch.video.recording import SourceFrame
 
-QUEUED = 2 * LOOKS_PER_S
+QUEUED = 2 * CHOICES_PER_S
 # A shorter break keeps the animals' identities.
 RUN_ENDS_AFTER_S = 20
 FIRST_RETRY_S, LONGEST_RETRY_S = 1, 20
@@ -79,8 +80,8 @@ class DialledCamera:
                 if assignment.fault:
                     raise PenwatchError(assignment.fault)
                 with dialled(assignment.camera, self._reach) as container:
-                    frames = live_frames(container, self._now, self._count_lag)
-                    for frame in self.session.tools.stopwatch.decoding(frames):
+                    timed = partial(self.session.tools.stopwatch.add, "decode")
+                    for frame in live_frames(container, self._now, self._count_lag, timed):
                         if self._stop.is_set():
                             return
                         if meter.offline or not last_s:
@@ -108,7 +109,7 @@ class DialledCamera:
             pause_s = min(2 * pause_s, LONGEST_RETRY_S)
 
     def _count_lag(self, skipped_s: float) -> None:
-        self.meter.counts.frames_dropped += round(skipped_s * LOOKS_PER_S)
+        self.meter.counts.frames_dropped += round(skipped_s * CHOICES_PER_S)
 
     def _analyse(self) -> None:
         while not self._stop.is_set():

@@ -20,7 +20,7 @@ from penwatch.ingest.fleet import Fleet
 from penwatch.ingest.meter import Meter
 from penwatch.ingest.profile import check_model_name
 from penwatch.ingest.receiving import check_offsets, check_size, receive
-from penwatch.ingest.sampling import LOOKS_PER_S, choose
+from penwatch.ingest.sampling import choose
 from penwatch.ingest.session import Patience, Session
 from penwatch.ingest.timekeeping import Era
 from penwatch.ingest.uploads import Upload
@@ -30,7 +30,8 @@ from penwatch.v1 import capture_pb2 as api
 from penwatch.v1.access_pb2 import ROLE_INGEST
 from penwatch.v1.leases_pb2 import Assignment
 from penwatch.v1.registry_pb2 import GetCameraRequest, GetPenRequest
-from penwatch.video.recording import SourceFrame
+from penwatch.video.frame import SourceFrame
+from penwatch.video.live import USUAL_FRAME_S
 from penwatch.video.stills import decode_still
 
 UPLOADS_AT_ONCE, AHEAD_S, EARLIEST_S = 2, 60, 1e9
@@ -183,7 +184,7 @@ class CaptureService:
             time_s = request.time_s or max(era.now(), last_s + 1e-3)
             if time_s <= last_s:
                 raise PenwatchError(f"frame {index} is not later than the one before")
-            step_s = time_s - last_s if time_s - last_s <= LONGEST_HOLD_S else 1 / LOOKS_PER_S
+            step_s = time_s - last_s if time_s - last_s <= LONGEST_HOLD_S else USUAL_FRAME_S
             yield decode_still(request.jpeg, index, last_s := time_s, step_s)
 
     def _check_time(self, time_s: float) -> None:

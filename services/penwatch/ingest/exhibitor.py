@@ -10,8 +10,8 @@ from penwatch.errors import PenwatchError
 from penwatch.ingest.meter import picture_of
 from penwatch.v1.common_pb2 import Episode, Frame, Run
 from penwatch.v1.evidence_pb2 import PutEvidenceRequest
+from penwatch.video.frame import SourceFrame
 from penwatch.video.pictures import encode_jpeg
-from penwatch.video.recording import SourceFrame
 from penwatch.video.reel import Reel
 
 BEFORE_S, AFTER_S, LONGEST_CLIP_S = 4, 2, 30

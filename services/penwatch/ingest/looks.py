@@ -1,32 +1,34 @@
-"""Detecting in the chosen frames that need it, while later ones are decoded."""
+"""From chosen frames to looks: what the detector saw, and the time that it stands for."""
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
-from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from penwatch.ahead import map_ahead
 from penwatch.frames import Frame
 from penwatch.inference.model import PARALLEL_CALLS
-from penwatch.ingest import view
-from penwatch.ingest.attention import attended
-from penwatch.ingest.detector import TRACKING_MIN_SCORE, Detections
+from penwatch.ingest.attention import Sight, view_moved
+from penwatch.ingest.candidates import Candidate, Eye, legs, walk
 from penwatch.ingest.profile import Profile
-from penwatch.ingest.sampling import LOOKS_PER_S, Chosen, by_second
-from penwatch.video.recording import SourceFrame
+from penwatch.ingest.sampling import CHOICES_PER_S, Chosen, by_second
+from penwatch.ingest.view import Freeze
+from penwatch.video.frame import SourceFrame
 
-IN_FLIGHT = LOOKS_PER_S * (PARALLEL_CALLS + 4)
+# The camera's own movement is judged over about a fifth of a second, whatever the frame rate.
+MOVING_OVER_S, SIGHTS_KEPT = 0.15, 12
+PIXELS_IN_FLIGHT = 150e6
 
 
 @dataclass(frozen=True)
 class Look:
     frame: Frame
-    source: SourceFrame
+    source: SourceFrame | None
     pixels: NDArray[np.uint8]
 
 
@@ -46,91 +48,63 @@ def in_batches(looks: Iterable[Look], span_s: int) -> Iterator[list[Look]]:
 
 
 class Watcher:
-    """Turns chosen frames into looks, in order. Blank or frozen ones only add to `blank_s`.
+    """Gives looks in order. Blank or frozen ones only add to `blank_s`.
 
-    Unless it is to see `every_frame`, a look also stands for the calm frames before it in its
-    second. Working `ahead` uses every core for one source, and delays each look a little.
+    Unless it is to see `every_frame`, a look also stands for frames of its second that were passed
+    over. Working `ahead` uses every core for one source, and delays each look a little.
     """
 
     def __init__(
-        self, profile: Profile, first: SourceFrame, *, every_frame: bool = False, ahead: bool = True
-    ) -> None:
-        self.blank_s, self._profile, self._ahead = 0.0, profile, ahead
-        # The less steady boxes of YOLOv4 gave extra tracks when looks were left out.
-        self._every_frame = every_frame or len(profile.detectors) > 1
-        self._source_size = first.size
-        self._input_sizes = profile.input_sizes(*first.display_size)
-
-    def looks(self, chosen: Iterable[Chosen]) -> Iterator[Look]:
-        freeze, groups = view.Freeze(), self._groups(chosen)
-        seen = self._in_parallel(groups) if self._ahead else map(self._see, groups)
-        for choice, small, look in chain.from_iterable(seen):
-            if look is None or freeze.is_frozen(choice.source.time_s, look.pixels, small):
-                self.blank_s += choice.end_s - choice.start_s
-            else:
-                yield look
-
-    def _groups(self, chosen: Iterable[Chosen]) -> Iterator["_Group"]:
-        before, (width, height) = None, max(self._input_sizes)
-        size = max(width // view.SHRINK, 2), max(height // view.SHRINK, 2)
-        for choices in ([each] for each in chosen) if self._every_frame else by_second(chosen):
-            thumbnails = [choice.source.grey(size) for choice in choices]
-            yield choices, [thumbnails[0] if before is None else before, *thumbnails]
-            before = thumbnails[-1]
-
-    def _in_parallel(self, groups: Iterable["_Group"]) -> Iterator[list["_Seen"]]:
-        pending, frames = deque[tuple[int, Future[list[_Seen]]]](), 0
-        # One spare worker has a picture ready whenever a core comes free.
-        with ThreadPoolExecutor(PARALLEL_CALLS + 1) as pool:
-            for group in groups:
-                pending.append((len(group[0]), pool.submit(copy_context().run, self._see, group)))
-                frames += len(group[0])
-                while frames > IN_FLIGHT:
-                    count, future = pending.popleft()
-                    frames -= count
-                    yield future.result()
-            for _, future in pending:
-                yield future.result()
-
-    def _see(self, group: "_Group") -> list["_Seen"]:
-        choices, thumbnails = group
-        pictures: dict[int, NDArray[np.uint8]] = {}
-
-        def detect(at: int) -> Detections:
-            pictures[at] = pixels = choices[at - 1].source.rgb(max(self._input_sizes))
-            return self._profile.detect(
-                pixels, self._input_sizes, self._source_size, TRACKING_MIN_SCORE
-            )
-
-        places = range(1, len(thumbnails))
-        blank = [at for at in places if view.is_blank(thumbnails[at])]
-        # A run's first second is seen in full, so that its tracks start at once.
-        if blank or len(choices) == 1 or thumbnails[0] is thumbnails[1]:
-            found = {at: detect(at) for at in places if at not in blank}
-        else:
-            found = attended(thumbnails, self._source_size, detect)
-        seen: list[_Seen] = []
-        for after, at in pairwise([0, *sorted([*found, *blank])]):
-            choice, look = replace(choices[at - 1], start_s=choices[after].start_s), None
-            if at in found:
-                look = self._look(choice, found[at], pictures[at], thumbnails[at - 1 : at + 1])
-            seen.append((choice, thumbnails[at], look))
-        return seen
-
-    def _look(
         self,
-        choice: Chosen,
-        found: Detections,
-        pixels: NDArray[np.uint8],
-        last_two: list[NDArray[np.uint8]],
-    ) -> Look:
-        source, animals = choice.source, found.boxes / (self._source_size * 2)
-        moving = view.has_moved(last_two[0], last_two[1], animals)
-        times = (source.time_s, choice.start_s, choice.end_s)
-        seen = (found.boxes, found.scores, found.activities, found.fight_boxes)
-        return Look(Frame(source.index, *times, *seen, moving, found.inference_ms), source, pixels)
+        profile: Profile,
+        first: SourceFrame,
+        *,
+        every_frame: bool = False,
+        ahead: bool = True,
+        keep_sources: bool = False,
+    ) -> None:
+        self.blank_s, self._every_frame = 0.0, every_frame
+        self._eye = Eye(profile, first, keep_sources=keep_sources)
+        # The less steady boxes of YOLOv4 give extra tracks when looks are far apart.
+        self._walk = partial(walk, closely=len(profile.detectors) > 1)
+        leg_pixels = math.prod(first.size) * (1 if every_frame else CHOICES_PER_S)
+        self._depth = ahead * min(max(int(PIXELS_IN_FLIGHT / leg_pixels), 2), 6 * PARALLEL_CALLS)
+
+    def looks(self, chosen: Iterable[Chosen]) -> Generator[Look, None, None]:
+        freeze, recent = Freeze(), deque[tuple[float, Sight]](maxlen=SIGHTS_KEPT)
+        for candidate, start_s, end_s in _spans(self._walked(chosen)):
+            seen, time_s = candidate.seen(), candidate.time_s
+            if not seen or freeze.is_frozen(time_s, seen.pixels, seen.sight.thumbnail):
+                self.blank_s += end_s - start_s
+                recent.clear()
+                continue
+            while len(recent) > 1 and time_s - recent[1][0] > MOVING_OVER_S:
+                recent.popleft()
+            moving = bool(recent) and view_moved(recent[0][1], seen.sight)
+            recent.append((time_s, seen.sight))
+            found, times = seen.found, (time_s, start_s, end_s)
+            rows = (found.boxes, found.scores, found.activities, found.fight_boxes)
+            frame = Frame(candidate.index, *times, *rows, moving, found.inference_ms)
+            yield Look(frame, seen.source, seen.pixels)
+
+    def _walked(self, chosen: Iterable[Chosen]) -> Iterator[Candidate]:
+        groups = ([each] for each in chosen) if self._every_frame else by_second(chosen)
+        todo = legs(groups, self._eye)
+        # One spare worker has a picture ready whenever a core comes free.
+        return chain.from_iterable(
+            map_ahead(self._walk, todo, PARALLEL_CALLS + 1, self._depth)
+            if self._depth
+            else map(self._walk, todo)
+        )
 
 
-# Frames, and the thumbnails of the frame before them and of each.
-_Group = tuple[list[Chosen], list[NDArray[np.uint8]]]
-_Seen = tuple[Chosen, NDArray[np.uint8], Look | None]
+def _spans(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, float, float]]:
+    """Each that was looked at stands for those before it, and a second's last for the rest too."""
+    second = list[Candidate]()
+    for candidate in candidates:
+        second.append(candidate)
+        if candidate.last_of_second:
+            looked_at = [each for each in second if each.looked_at]
+            ends_s = [each.end_s for each in [*looked_at[:-1], candidate]]
+            yield from zip(looked_at, [second[0].start_s, *ends_s], ends_s, strict=False)
+            second = []

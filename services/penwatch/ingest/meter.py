@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from penwatch.v1 import registry_pb2 as api
 from penwatch.v1.common_pb2 import Frame, Picture
 from penwatch.v1.leases_pb2 import Sightings
+from penwatch.video.frame import SourceFrame
 from penwatch.video.pictures import encode_jpeg
-from penwatch.video.recording import SourceFrame
 from penwatch.video.reel import Reel
 
 PICTURE_SIDE_PX, PICTURE_QUALITY, STALE_S = 640, 75, 5

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from penwatch.frames import LONGEST_HOLD_S
-from penwatch.video.recording import SourceFrame
+from penwatch.video.frame import SourceFrame
 
-LOOKS_PER_S = 5
+CHOICES_PER_S = 10
 EPSILON_S = 1e-4
 
 
@@ -21,7 +21,7 @@ class Chosen:
 
 
 def choose(frames: Iterable[SourceFrame], every_frame: bool) -> Iterator[Chosen]:
-    """The first frame of each fifth of a second, standing for the time until the next.
+    """The first frame of each tenth of a second, and any shortcut, each until the next.
 
     A second belongs wholly to its own frames, or to the frame before when it has none, so that
     seconds can be counted apart. Time beyond LONGEST_HOLD_S from a frame stays unknown.
@@ -34,7 +34,7 @@ def choose(frames: Iterable[SourceFrame], every_frame: bool) -> Iterator[Chosen]
         elif frame.time_s - held.time_s > LONGEST_HOLD_S:
             yield Chosen(held, start_s, reached_s)
             held, start_s = frame, frame.time_s
-        elif every_frame or _slot(frame.time_s) > _slot(held.time_s):
+        elif every_frame or frame.is_shortcut or _slot(frame.time_s) > _slot(held.time_s):
             second = math.floor(frame.time_s)
             border_s = second if second > held.time_s else frame.time_s
             yield Chosen(held, start_s, border_s)
@@ -62,4 +62,4 @@ def by_second(chosen: Iterable[Chosen]) -> Iterator[list[Chosen]]:
 
 
 def _slot(time_s: float) -> int:
-    return math.floor((time_s + EPSILON_S) * LOOKS_PER_S)
+    return math.floor((time_s + EPSILON_S) * CHOICES_PER_S)

@@ -3,9 +3,11 @@
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
+from penwatch.ahead import read_ahead
 from penwatch.clock import clock
 from penwatch.inference.model import DETECTOR, Model
 from penwatch.ingest.album import Album
@@ -17,7 +19,7 @@ from penwatch.pipeline.run import Stages, run_pipeline
 from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
 from penwatch.video.recording import Recording, Segment
 
-SECONDS_PER_CALL = 4
+SECONDS_PER_CALL, LOOKS_AHEAD = 4, 16
 DOWNED_PICTURES = 12
 
 
@@ -35,11 +37,15 @@ class IngestService:
     def analyze_files(
         self, options: ingest_pb2.AnalyzeOptions, segments: Sequence[Segment]
     ) -> Iterator[ingest_pb2.AnalyzeResponse]:
-        with tempfile.TemporaryFile(prefix="penwatch-") as stills:
-            yield from self._analyze(options, segments, Album(stills))
+        with tempfile.TemporaryFile(prefix="penwatch-") as stills, ExitStack() as stack:
+            yield from self._analyze(options, segments, Album(stills), stack)
 
     def _analyze(
-        self, options: ingest_pb2.AnalyzeOptions, segments: Sequence[Segment], album: Album
+        self,
+        options: ingest_pb2.AnalyzeOptions,
+        segments: Sequence[Segment],
+        album: Album,
+        stack: ExitStack,
     ) -> Iterator[ingest_pb2.AnalyzeResponse]:
         check_offsets(segments)
         profile = Profile(self._open_model, options.detector or DETECTOR)
@@ -55,11 +61,12 @@ class IngestService:
         first = next(frames)
         watcher = Watcher(profile, first, every_frame=options.every_frame)
         run = common_pb2.Run(id=name, camera_id=name, width=first.size[0], height=first.size[1])
-        looks = _remembered(
-            watcher.looks(choose(chain([first], frames), options.every_frame)), album
-        )
+        chosen = choose(chain([first], frames), options.every_frame)
+        looks = stack.enter_context(read_ahead(watcher.looks(chosen), LOOKS_AHEAD))
+        self._stages.prepare()
         batches = (
-            [look.frame.to_message() for look in b] for b in in_batches(looks, SECONDS_PER_CALL)
+            [look.frame.to_message() for look in batch]
+            for batch in in_batches(_remembered(looks, album), SECONDS_PER_CALL)
         )
 
         models = [detector.manifest.provenance for detector in profile.detectors]

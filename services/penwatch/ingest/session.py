@@ -161,7 +161,7 @@ class Session:
             models=[detector.manifest.provenance for detector in profile.detectors],
         )
         exhibitor = Exhibitor(run, self.meter.reel, self.send)
-        looks = Watcher(profile, first.source, ahead=self.ahead).looks(
+        looks = Watcher(profile, first.source, ahead=self.ahead, keep_sources=True).looks(
             self._counted(chain([first], chosen), at_second)
         )
         patient = replace(
@@ -206,7 +206,7 @@ class Session:
     def _batches(self, looks: Iterable[Look], exhibitor: Exhibitor) -> Iterator[list[Frame]]:
         for batch in in_batches(looks, self.seconds_per_call):
             exhibitor.newest, self.meter.counts.last_usable_s = batch[-1].source, self.now()
-            self._usable_s, self._blind = exhibitor.newest.time_s, False
+            self._usable_s, self._blind = batch[-1].frame.time_s, False
             yield [look.frame.to_message() for look in batch]
 
     def _record(self, request: RecordRequest) -> RecordResponse:

@@ -3,7 +3,7 @@
 import threading
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -41,14 +41,6 @@ class Stopwatch:
             result = call(*arguments)
         self.add(stage, time.perf_counter() - began_s)
         return result
-
-    def decoding(self, frames: Iterable[T]) -> Iterator[T]:
-        """In processor time, as most of the time on the clock is the wait for the camera."""
-        began_s = time.thread_time()
-        for frame in frames:
-            self.add("decode", time.thread_time() - began_s)
-            yield frame
-            began_s = time.thread_time()
 
     def measures(self) -> Measures:
         with self._lock:

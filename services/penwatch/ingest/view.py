@@ -30,10 +30,10 @@ def is_blank(small: NDArray[np.uint8]) -> bool:
 
 
 def has_moved(before: NDArray[np.uint8], after: NDArray[np.uint8], animals: Floats) -> bool:
-    """Whether much of the background changed. `animals` are boxes in fractions of the picture."""
+    """Whether much of the background changed. `animals` are boxes in the thumbnails' pixels."""
     changed = cv2.absdiff(before, after) > CHANGED_LEVELS
     background = np.ones(after.shape, bool)
-    cells = np.maximum(animals * (after.shape[::-1] * 2) + [-1, -1, 2, 2], 0).astype(int)
+    cells = np.maximum(animals + [-1, -1, 2, 2], 0).astype(int)
     for left, top, right, bottom in cells.tolist():
         background[top:bottom, left:right] = False
     return bool(

@@ -2,8 +2,8 @@
 
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from penwatch.inference.model import SEQUENCE_MODEL
@@ -13,14 +13,15 @@ from penwatch.pipeline.run import Stages
 
 @contextmanager
 def embedded_stages(models: ModelSource) -> Iterator[Stages]:
-    """They are imported and set up on another core while the detector compiles."""
-    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
-        ready = pool.submit(_stages, models, stack).result
+    """They are imported and set up when first needed."""
+    with ExitStack() as stack:
+        ready = cache(lambda: _stages(models, stack))
         yield Stages(
             lambda request: ready().track(request),
             lambda request: ready().classify(request),
             lambda request: ready().record(request),
             lambda request: ready().get_report(request),
+            ready,
         )
 
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from penwatch.boxes import hull
 from penwatch.report import drawing
 from penwatch.v1 import ingest_pb2
-from penwatch.video.recording import Recording, Segment, SourceFrame
+from penwatch.video.frame import SourceFrame
+from penwatch.video.recording import Recording, Segment
 from penwatch.video.writer import write_video
 
 LONGEST_SIDE_PX = 1280

@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from penwatch.report.page import write_page
 from penwatch.report.tables import TRACK_COLUMNS, summarize, write_tables, write_track_rows
 from penwatch.v1 import ingest_pb2
 from penwatch.video.plan import Plan
@@ -29,6 +28,8 @@ def write_outputs(
                 advance(response.progress.read_s)
             else:
                 analysis.MergeFrom(response.analysis)
+    from penwatch.report.page import write_page
+
     summary = summarize(analysis, pen_name, [segment.name for segment in plan.segments], start)
     write_tables(summary, folder)
     write_page(summary, analysis, folder / "report.html")

@@ -10,7 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from penwatch.activity import LYING
-from penwatch.boxes import Floats, body_lengths, centres, intersection, overlap, sizes
+from penwatch.boxes import (
+    Floats,
+    body_lengths,
+    body_lengths_apart,
+    centres,
+    intersection,
+    overlap,
+    sizes,
+)
 from penwatch.floor import FloorMap
 from penwatch.frames import MOST_ANIMALS, Frame
 from penwatch.tracking import open_view, posture, strays
@@ -41,7 +49,8 @@ LONGEST_HIDDEN_S = 1800
 LONG_GONE_S, LONG_GONE_COST = 120, 2
 LONGEST_LEAD_S = 0.3
 ROOTED_SHARE = 0.7
-STEP_BODY_LENGTHS = 0.25
+# Sparse looks catch less of a path's bends, and shorter steps make up for that.
+STEP_BODY_LENGTHS, BETWEEN_LOOKS_S = (0.25, 0.15), (0.25, 1)
 WEAK_BOX_IOU = 0.4
 LOOSE_BODY_LENGTHS = 1.2
 NESTED_SHARE = 0.85
@@ -98,7 +107,7 @@ class Tracker:
         if not frame.view_moving:
             shown = shown[~strays.astray(self.tracks[shown], scores[shown])]
         shown = shown[self.tracks["id"][shown].argsort()]
-        before, after = self._walk(shown, frame.view_moving)
+        before, after = self._walk(shown, frame.view_moving, elapsed_s)
         tracked = replace(
             frame,
             boxes=frame.boxes[box_of[shown]],
@@ -121,7 +130,7 @@ class Tracker:
         drift = tracks["velocity"] * (min(elapsed_s, LONGEST_LEAD_S) + coasted_s)[:, None]
         expected = tracks["box"] + np.concatenate([drift, drift], axis=1)
         iou = overlap(expected, frame.boxes)
-        apart = _apart(expected, frame.boxes)
+        apart = body_lengths_apart(expected, frame.boxes)
         costs = 1 - iou + settings.distance_cost * apart
         costs += settings.activity_cost * (1 - tracks["activities"] @ frame.activities.T)
         costs += settings.absence_cost * np.minimum(unheeded_s, 1)[:, None]
@@ -226,7 +235,7 @@ class Tracker:
         tracks, uncounted = self.tracks, self.head_count - int(np.count_nonzero(self.tracks["id"]))
         unseen_s = tracks["seen_s"][ready].max() - tracks["seen_s"][hidden]
         reach = 1.2 + self.settings.roam_per_s * unseen_s[:, None]
-        apart = _apart(tracks["box"][hidden], tracks["box"][ready])
+        apart = body_lengths_apart(tracks["box"][hidden], tracks["box"][ready])
         possible = apart < reach
         if self.head_count and uncounted <= 0:
             # In a full pen it must be one of the hidden, unless the two were in view together.
@@ -261,13 +270,16 @@ class Tracker:
         tracks["id"][hidden[rows]], tracks["seen_s"][hidden[rows]] = 0, -np.inf
         return columns
 
-    def _walk(self, rows: NDArray[np.int64], view_moving: bool) -> tuple[Floats, Floats]:
-        """Each step's two ends. A step is a quarter body length, so a trembling box takes none."""
+    def _walk(
+        self, rows: NDArray[np.int64], view_moving: bool, elapsed_s: float
+    ) -> tuple[Floats, Floats]:
+        """Each step's two ends. A step has a least length, so a trembling box takes none."""
         tracks = self.tracks[rows]
         here = centres(tracks["box"])
         distance = np.hypot(*(here - tracks["anchor"]).T)
         still = (tracks["activities"].argmax(1) == LYING) | view_moving
-        stepped = distance > STEP_BODY_LENGTHS * body_lengths(tracks["box"])
+        step = np.interp(elapsed_s, BETWEEN_LOOKS_S, STEP_BODY_LENGTHS)
+        stepped = distance > step * body_lengths(tracks["box"])
         self.tracks["anchor"][rows[stepped | still]] = here[stepped | still]
         return np.where((stepped & ~still)[:, None], tracks["anchor"], here), here
 
@@ -277,13 +289,3 @@ class Tracker:
         patience_s = np.minimum(5 + 20 * tracks["evidence_s"], LONGEST_HIDDEN_S)
         keep = now_s - tracks["seen_s"] <= np.where(tracks["id"] > 0, patience_s, 0.5)
         self.tracks = tracks[keep][-2 * MOST_ANIMALS :]
-
-
-def _apart(tracks: Floats, boxes: Floats) -> Floats:
-    """(n, m) distances between centres, in the body lengths of the two together."""
-    offsets = centres(tracks)[:, None] - centres(boxes)
-    return np.asarray(
-        2
-        * np.hypot(offsets[..., 0], offsets[..., 1])
-        / (body_lengths(tracks)[:, None] + body_lengths(boxes))
-    )

@@ -1,6 +1,7 @@
 """What is needed to decode or to copy a stream's packets after its container has been closed."""
 
 import io
+from typing import cast
 
 import av
 
@@ -23,15 +24,19 @@ class Codec:
             (context.width, context.height),
         )
         if self.name in COPIED:
-            self.template = av.open(io.BytesIO(), "w", "mp4").add_stream_from_template(source, True)
+            self.template = _copy_of(source)
 
-    def decoder(self) -> av.VideoCodecContext:
-        context = av.CodecContext.create(self.name, "r")
-        assert isinstance(context, av.VideoCodecContext)
-        context.options, context.thread_count, context.extradata = (
-            DECODER_OPTIONS,
-            1,
-            self._extradata,
-        )
-        context.width, context.height = self._size
+    def decoder(self, threads: int = 1) -> av.VideoCodecContext:
+        if self.template:
+            # It also has what only the container says, such as the rotation.
+            context = _copy_of(self.template).codec_context
+        else:
+            context = cast(av.VideoCodecContext, av.CodecContext.create(self.name, "r"))
+            context.extradata, (context.width, context.height) = self._extradata, self._size
+        context.options, context.thread_count = dict(DECODER_OPTIONS), threads
+        context.thread_type = "AUTO"
         return context
+
+
+def _copy_of(stream: av.VideoStream) -> av.VideoStream:
+    return av.open(io.BytesIO(), "w", "mp4").add_stream_from_template(stream, True)

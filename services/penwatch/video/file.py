@@ -1,5 +1,6 @@
 """One video file, decoded with timestamps that only go forward."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,19 +12,22 @@ import av.stream
 from av.container import InputContainer
 
 from penwatch.errors import PenwatchError
+from penwatch.inference.model import PARALLEL_CALLS
 from penwatch.video.codec import MOST_PIXELS, Codec
 from penwatch.video.cuts import Extent, ends_early
+from penwatch.video.deferred import LARGE_PIXELS, Decoders, Deferred, Deferrer, can_defer, stamp_of
 
 # Playlists and the like are left out: they can point FFmpeg at other files and at the network.
 FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,dhav,h264,hevc,mjpeg"
 FALLBACK_FPS, MOST_UNDECODED = 25, 64
 CLOCK_RESET_S = 1.0
+_Stamped = tuple[float | None, av.VideoFrame | Deferred, list["av.Packet[Any]"]]
 
 
 @dataclass(frozen=True)
 class Decoded:
     time_s: float
-    frame: av.VideoFrame
+    picture: av.VideoFrame | Deferred
     packets: Sequence["av.Packet[Any]"]  # those read since the frame before
 
 
@@ -51,8 +55,10 @@ class VideoFile:
         self.created = self._container.metadata.get("creation_time")
         self.clock_s = (self._container.start_time or 0) / av.time_base
         self.duration_s = self._declared_duration_s()
-        self.end_s, self.cut_off, self.damaged_frames = 0.0, False, 0
-        self.codec, self._packets = Codec(stream), list["av.Packet[Any]"]()
+        self.end_s, self.codec = 0.0, Codec(stream)
+        self._read, self._damaged, self._ends_early = Extent(), set[int](), False
+        # Threads pay only for large pictures; on small ones they take time from the detector.
+        self._threads = PARALLEL_CALLS if stream.width * stream.height >= LARGE_PIXELS else 1
 
     def __enter__(self) -> Self:
         return self
@@ -60,52 +66,83 @@ class VideoFile:
     def __exit__(self, *_: object) -> None:
         self._container.close()
 
+    @property
+    def damaged_frames(self) -> int:
+        """Of those that have been decoded."""
+        return len(self._damaged) - self._ends_damaged
+
+    @property
+    def cut_off(self) -> bool:
+        return self._ends_early or self._ends_damaged
+
+    @property
+    def _ends_damaged(self) -> bool:
+        return bool(self._damaged & {self._read.frames - 1, self._read.frames})
+
     def frames(self) -> Iterator[Decoded]:
         """Times count from the first frame. A clock that steps back is carried on from there."""
         last_s, shift_s, step_s = None, 0.0, self.frame_s
-        for frame in self._decode():
+        for stamped in self._deferred() if can_defer(self._stream) else self._decoded():
+            stamp_s, picture, packets = stamped
             if last_s is None:
-                time_s, shift_s = 0.0, -(frame.time or 0)
-            elif frame.pts is None:
+                if isinstance(picture, Deferred) and not picture.is_readable():
+                    continue
+                time_s, shift_s = 0.0, -(stamp_s or 0)
+            elif stamp_s is None:
                 time_s = last_s + self.frame_s
-            elif (time_s := frame.time + shift_s) <= last_s:
+            elif (time_s := stamp_s + shift_s) <= last_s:
                 if last_s - time_s > CLOCK_RESET_S:
                     shift_s += last_s + step_s - time_s
                 time_s = last_s + step_s
             else:
                 step_s = min(time_s - last_s, self.frame_s)
             last_s, self.end_s = time_s, time_s + self.frame_s
-            packets, self._packets = self._packets, []
-            yield Decoded(time_s, frame, packets)
+            yield Decoded(time_s, picture, packets)
         if last_s is None:
             raise PenwatchError(f"{self.name} holds no frame that can be decoded")
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
-        stream = self._stream
-        # Threads pay only for large pictures; on small ones they take time from the detector.
-        stream.thread_type = "AUTO"
-        stream.codec_context.thread_count = 0 if stream.width * stream.height > 1280 * 720 else 1
-        read, last_damaged = Extent(), None
+    def _decoded(self) -> Iterator[_Stamped]:
+        stream, packets = self._stream, list["av.Packet[Any]"]()
+        stream.thread_type, stream.codec_context.thread_count = "AUTO", self._threads
+        for packet in self._packets():
+            packets = [*packets[-MOST_UNDECODED:], packet]
+            try:
+                frames = stream.decode(packet)
+            except av.error.FFmpegError:
+                self._damaged.add(self._read.frames)
+                continue
+            for frame in frames:
+                if frame.is_corrupt:
+                    self._damaged.add(self._read.frames)
+                yield frame.time, frame, packets
+                packets = []
+
+    def _deferred(self) -> Iterator[_Stamped]:
+        decoders = Decoders(self.codec, self._threads, on_damage=self._damaged.add)
+        deferrer = Deferrer(self._stream, decoders)
+        held = deque[_Stamped]()
+        for packet in filter(lambda packet: packet.size, self._packets()):
+            stamp_s = stamp_of(packet)
+            if (picture := deferrer.add(packet, self._read.frames)) and not packet.is_discard:
+                held.append((stamp_s, picture, [packet]))
+            if len(held) > self._threads:
+                yield held.popleft()
+        deferrer.close()
+        yield from held
+
+    def _packets(self) -> Iterator["av.Packet[Any]"]:
+        read = self._read
         try:
             for packet in self._container.demux():
                 read.include(packet)
-                if packet.stream is not stream:
-                    continue
-                read.frames += packet.size > 0
-                self._packets = [*self._packets[-MOST_UNDECODED:], packet]
-                try:
-                    frames = stream.decode(packet)
-                    damaged = packet.is_corrupt or any(frame.is_corrupt for frame in frames)
-                except av.error.FFmpegError:
-                    frames, damaged = [], True
-                self.damaged_frames += damaged
-                last_damaged = read.frames if damaged else last_damaged
-                yield from frames
+                if packet.stream is self._stream:
+                    read.frames += packet.size > 0
+                    if packet.is_corrupt:
+                        self._damaged.add(read.frames)
+                    yield packet
         except av.error.FFmpegError:
-            self.cut_off = True
-        ends_damaged = last_damaged is not None and read.frames - last_damaged < 2
-        self.cut_off |= ends_damaged or ends_early(self._path, self._container, stream, read)
-        self.damaged_frames -= ends_damaged
+            self._ends_early = True
+        self._ends_early |= ends_early(self._path, self._container, self._stream, read)
 
     def _declared_duration_s(self) -> float:
         stream = self._stream

@@ -1,6 +1,7 @@
 """A live stream's frames, on our clock and never far behind it."""
 
 import itertools
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,12 +11,15 @@ from av.container import InputContainer
 
 from penwatch.errors import UnavailableError
 from penwatch.video.codec import DECODER_OPTIONS, Codec
-from penwatch.video.recording import SourceFrame
+from penwatch.video.deferred import Decoders, Deferred, Deferrer, can_defer, stamp_of, starts_afresh
+from penwatch.video.frame import SourceFrame
 
 MOST_LAG_S, CATCH_UP_S = 2, 1
 # Some cameras send a keyframe only once a minute.
 LONGEST_WITHOUT_FRAME_S = 90
 USUAL_FRAME_S, SHORTEST_JPEG_S = 0.2, 0.09
+# Only decoding tells whether a stream reorders its frames.
+PROVING_FRAMES = 20
 
 
 class Anchor:
@@ -42,9 +46,15 @@ class Anchor:
 
 
 def live_frames(
-    container: InputContainer, now: Callable[[], float], on_lag: Callable[[float], object]
+    container: InputContainer,
+    now: Callable[[], float],
+    on_lag: Callable[[float], object],
+    on_decoding: Callable[[float], object],
 ) -> Iterator[SourceFrame]:
-    """After any loss it waits for a keyframe. `on_lag` hears of time skipped to keep up."""
+    """After any loss it waits for a keyframe.
+
+    `on_lag` hears of time skipped to keep up, and `on_decoding` of each frame's processor time.
+    """
     stream = next((each for each in container.streams.video if each.codec_context), None)
     if stream is None:
         raise UnavailableError("it sends no video that can be decoded")
@@ -52,6 +62,7 @@ def live_frames(
     codec, anchor, numbers = Codec(stream), Anchor(), itertools.count()
     stamped, aspect = container.format.name == "rtsp", float(stream.sample_aspect_ratio or 1)
     last_s, whole, lagged, packets = now(), False, False, list["av.Packet[Any]"]()
+    decoder = _Decoder(stream, codec, on_decoding)
     for packet in container.demux(stream):
         now_s, stamp = now(), packet.dts if packet.dts is not None else packet.pts
         if now_s - last_s > LONGEST_WITHOUT_FRAME_S:
@@ -66,20 +77,52 @@ def live_frames(
             whole, lagged = False, True
         elif whole := (whole or packet.is_keyframe) and not packet.is_corrupt:
             packets.append(packet)
-            try:
-                frames = stream.decode(packet)
-            except av.error.FFmpegError:
-                frames, whole = [], False
-            for frame in frames:
-                timed = stamped and frame.pts is not None and anchor.offset_s is not None
-                time_s = min(frame.time + (anchor.offset_s or 0), now_s + 1) if timed else now_s
-                whole &= not frame.is_corrupt
-                if whole and time_s > last_s:
+            pictures = decoder.pictures(packet)
+            whole = pictures is not None
+            for stamp_s, picture in pictures or ():
+                time_s = now_s
+                if stamped and stamp_s is not None and anchor.offset_s is not None:
+                    time_s = min(stamp_s + anchor.offset_s, now_s + 1)
+                if time_s > last_s:
                     if lagged:
                         on_lag(time_s - last_s)
                     duration_s = min(time_s - last_s, USUAL_FRAME_S)
                     yield SourceFrame(
-                        next(numbers), time_s, duration_s, aspect, frame, codec, packets
+                        next(numbers), time_s, duration_s, aspect, picture, codec, packets
                     )
                     last_s, lagged, packets = time_s, False, []
     raise UnavailableError("it closed the stream")
+
+
+class _Decoder:
+    """Decodes each packet at once, until the stream has shown that its pictures can be deferred."""
+
+    def __init__(
+        self, stream: av.VideoStream, codec: Codec, on_decoding: Callable[[float], object]
+    ) -> None:
+        self._stream, self._codec, self._on_decoding = stream, codec, on_decoding
+        self._decoded = 0
+        self._deferrer: Deferrer | None = None
+
+    def pictures(
+        self, packet: "av.Packet[Any]"
+    ) -> list[tuple[float | None, av.VideoFrame | Deferred]] | None:
+        """Each with its timestamp. None when the packet proved to be damaged."""
+        stream = self._stream
+        proven = self._decoded >= PROVING_FRAMES and packet.is_keyframe and not self._deferrer
+        if proven and can_defer(stream) and starts_afresh(stream, packet):
+            decoders = Decoders(self._codec, strict=True, on_decoding=self._on_decoding)
+            self._deferrer = Deferrer(stream, decoders)
+        if self._deferrer:
+            stamp_s = stamp_of(packet)
+            return [(stamp_s, picture)] if (picture := self._deferrer.add(packet)) else []
+        began_s = time.thread_time()
+        try:
+            frames = stream.decode(packet)
+        except av.error.FFmpegError:
+            return None
+        self._on_decoding(time.thread_time() - began_s)
+        self._decoded += len(frames)
+        if any(frame.is_corrupt for frame in frames):
+            return None
+        return [(frame.time, frame) for frame in frames]

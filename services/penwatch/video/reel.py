@@ -16,7 +16,7 @@ import numpy as np
 
 from penwatch.errors import PenwatchError
 from penwatch.video.codec import Codec
-from penwatch.video.recording import SourceFrame
+from penwatch.video.frame import SourceFrame
 from penwatch.video.writer import TICKS_PER_S, write_video
 
 HELD_S, MOST_BYTES = 60, 40 * 2**20
@@ -49,14 +49,13 @@ class Reel:
 
     def tapped(self, frames: Iterable[SourceFrame]) -> Iterator[SourceFrame]:
         for source in frames:
-            frame = source.frame
-            shape = _Shape(
-                source.codec, frame.width, frame.height, frame.rotation, source.pixel_aspect
-            )
+            shape = _Shape(source.codec, *source.geometry, source.pixel_aspect)
+            # Deferred frames are never reordered.
+            pts = source.picture.pts if isinstance(source.picture, av.VideoFrame) else None
             with self._lock:
                 for packet in filter(lambda packet: packet.size, source.packets):
-                    timed = packet.pts is not None and frame.pts is not None and packet.time_base
-                    ahead_s = float((packet.pts - frame.pts) * packet.time_base) if timed else 0  # type: ignore[operator]
+                    timed = packet.pts is not None and pts is not None and packet.time_base
+                    ahead_s = float((packet.pts - pts) * packet.time_base) if timed else 0  # type: ignore[operator]
                     time_s = source.time_s + (ahead_s if abs(ahead_s) < 5 else 0)
                     self._packets.append(_Packet(time_s, bytes(packet), packet.is_keyframe, shape))
                     self._bytes += packet.size

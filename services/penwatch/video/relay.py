@@ -9,6 +9,7 @@ import select
 import socket
 import ssl
 import threading
+import time
 from contextlib import suppress
 from typing import Self
 
@@ -16,6 +17,8 @@ from penwatch.errors import UnavailableError
 from penwatch.pinned_http import TIMEOUT_S, explained, tls_context
 
 CHUNK_BYTES, LONGEST_HANDSHAKE = 2**16, 2**18
+# Waking for every packet costs more than carrying it, here and in the thread that decodes.
+GATHER_S = 0.1
 # Binary data before PLAY could hide the start of a header's line from this check.
 _REDIRECT = re.compile(rb"(?<!content-)location:|(?:^|\n)\$")
 
@@ -52,8 +55,7 @@ class Relay:
         camera, handshake, playing = self._camera, b"", False
         camera.settimeout(0.2)
         while True:
-            decrypted = isinstance(camera, ssl.SSLSocket) and camera.pending()
-            for side in [camera] if decrypted else select.select([camera, player], [], [])[0]:
+            for side in _readable(camera, player, None):
                 try:
                     data = side.recv(CHUNK_BYTES)
                 except TimeoutError:
@@ -71,3 +73,13 @@ class Relay:
                         )
                         return
                 (camera if side is player else player).sendall(data)
+            if playing and not _readable(camera, player, 0):
+                time.sleep(GATHER_S)
+
+
+def _readable(
+    camera: socket.socket, player: socket.socket, wait_s: float | None
+) -> list[socket.socket]:
+    if isinstance(camera, ssl.SSLSocket) and camera.pending():
+        return [camera]
+    return select.select([camera, player], [], [], wait_s)[0]

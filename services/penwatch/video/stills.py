@@ -5,7 +5,7 @@ import av.error
 
 from penwatch.errors import LimitError, PenwatchError
 from penwatch.video.codec import Codec
-from penwatch.video.recording import SourceFrame
+from penwatch.video.frame import SourceFrame
 
 LARGEST_BYTES, SHORTEST_SIDE_PX = 8 * 2**20, 32
 JPEG, PNG = Codec("mjpeg"), Codec("png")

@@ -11,8 +11,8 @@ from penwatch.storage.scopes import within
 from penwatch.storage.store import Store, Tables
 from penwatch.v1 import evidence_pb2 as api
 from penwatch.welfare.checks import Checks, check_picture, check_run
-from penwatch.welfare.exhibits import Exhibits, of_picture
-from penwatch.welfare.links import LONGEST_S, SHOWN, USUAL_S, Links
+from penwatch.welfare.exhibits import SHOWN, Exhibits, of_picture
+from penwatch.welfare.links import LONGEST_S, USUAL_S, Links
 from penwatch.welfare.queries import span_of
 
 STILL_EVERY_S, LARGEST_CLIP = 300, 48 * 2**20

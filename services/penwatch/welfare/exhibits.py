@@ -6,10 +6,10 @@ from penwatch.v1 import evidence_pb2 as api
 from penwatch.v1.alerts_pb2 import Alert
 from penwatch.v1.common_pb2 import ALERT_KIND_ABNORMAL, ALERT_KIND_CAMERA_SILENT, Picture
 from penwatch.v1.evidence_pb2 import Evidence
-from penwatch.welfare.links import SHOWN
 
 # An alert's picture is from no further off than this, and its clip is asked for only within it.
 NEAR_S = 900
+SHOWN = slice(1, None)
 
 
 def of_picture(path: str, kind: api.EvidenceKind, picture: Picture) -> Evidence:

@@ -11,10 +11,10 @@ from penwatch.sealing import Sealer
 from penwatch.storage.store import Tables
 from penwatch.v1 import evidence_pb2 as api
 from penwatch.v1.alerts_pb2 import Alert
+from penwatch.welfare.exhibits import SHOWN
 
 USUAL_S, LONGEST_S, PENDING_S = HOUR_S, 7 * DAY_S, 900
 FOR_WEBHOOKS = "webhook"
-SHOWN = slice(1, None)
 
 
 class Links:

@@ -16,7 +16,7 @@ from penwatch.storage.store import Store
 from penwatch.v1.alerts_pb2 import ALERT_STATE_RESOLVED, LABEL_UNSPECIFIED
 from penwatch.v1.evidence_pb2 import EVIDENCE_KIND_STILL
 from penwatch.v1.history_pb2 import STEP_DAY
-from penwatch.welfare.links import SHOWN
+from penwatch.welfare.exhibits import SHOWN
 
 EVERY_S, AT_ONCE = 300, 500
 EVENTS_S, STILLS_S, REPLICAS_S = 7 * DAY_S, 3 * DAY_S, 7 * DAY_S

@@ -23,8 +23,7 @@ from penwatch.v1.common_pb2 import (
 from penwatch.v1.registry_pb2 import Camera
 from penwatch.welfare.alerts.notices import announce
 from penwatch.welfare.alerts.rules import OF_CAMERAS, QUIET_S, Finding
-from penwatch.welfare.exhibits import Exhibits
-from penwatch.welfare.links import SHOWN
+from penwatch.welfare.exhibits import SHOWN, Exhibits
 
 LATE_S, SAME_PLACE_IOU = 600, 0.3
 UNRESOLVED = [api.ALERT_STATE_OPEN, api.ALERT_STATE_ACKNOWLEDGED]

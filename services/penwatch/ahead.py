@@ -1,0 +1,48 @@
+"""Doing an iteration's work on other threads, a little before its results are wanted."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_END: Any = object()
+
+
+def map_ahead(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, depth: int
+) -> Generator[Result, None, None]:
+    """In order, with up to `depth` more in hand. Closing it waits for those that have begun."""
+    pending = deque[Future[Result]]()
+    with _pool(workers) as pool:
+        for item in items:
+            pending.append(pool.submit(copy_context().run, work, item))
+            if len(pending) > depth:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def read_ahead(items: Generator[Item, None, None], depth: int) -> Iterator[Iterator[Item]]:
+    """Begins at once, on one thread."""
+    with closing(items), _pool(1) as pool:
+        pending = deque(pool.submit(next, items, _END) for _ in range(depth))
+
+        def take() -> Any:
+            pending.append(pool.submit(next, items, _END))
+            return pending.popleft().result()
+
+        yield iter(take, _END)
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
