@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+_cache = tempfile.TemporaryDirectory(prefix="penwatch-cache-")
+os.environ["XDG_CACHE_HOME"] = _cache.name
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
 

@@ -73,6 +73,7 @@ def encode(
     rotation=0,
     options=None,
     metadata=None,
+    tuning=None,
 ):
     """Write RGB pictures as a camera might."""
     codec_options = {
@@ -81,7 +82,7 @@ def encode(
     }.get(codec, {"qmax": "6"})
     with av.open(f"file:{path}", "w", container, container_options=options or {}) as output:
         output.metadata.update(metadata or {})
-        stream = output.add_stream(codec, fps, codec_options)
+        stream = output.add_stream(codec, fps, codec_options | (tuning or {}))
         stream.height, stream.width = pictures[0].shape[:2]
         stream.pix_fmt = pix_fmt
         tick = Fraction(1, fps if output.format.name == "avi" else 1000)

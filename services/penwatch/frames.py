@@ -67,27 +67,32 @@ def _read_frame(message: common_pb2.Frame, tracked: bool) -> Frame:
     ):
         raise PenwatchError(f"frame {message.index} has a start_s or end_s far from its time_s")
 
-    def table(name: str, *shape: int) -> Floats:
-        values = np.array(getattr(message, name)[:], float)
-        if values.size != math.prod(shape) or not np.isfinite(values).all():
+    counted = count * tracked
+    shapes: dict[str, tuple[int, ...]] = {
+        "boxes": (count, 4),
+        "scores": (count,),
+        "activities": (count, 3),
+        "fight_boxes": (len(message.fight_boxes) // 4, 4),
+        "track_ids": (counted,),
+        "moved_px": (counted,),
+    } | {name: (count,) for name in ("identity_confidences", "moved_m") if getattr(message, name)}
+    tables: dict[str, Any] = {
+        "identity_confidences": np.ones(counted),
+        "moved_m": np.zeros(counted),
+    }
+    for name, shape in shapes.items():
+        values = getattr(message, name)[:]
+        # They are 32-bit, so their sum is finite just when all of them are.
+        if len(values) != math.prod(shape) or not math.isfinite(sum(values)):
             raise PenwatchError(f"frame {message.index} needs {name} of shape {shape}, all finite")
-        return values.reshape(shape)
-
+        tables[name] = np.array(values, np.int64 if name == "track_ids" else float).reshape(shape)
+    tables["identity_confidences"] = np.minimum(np.maximum(tables["identity_confidences"], 0), 1)
     return Frame(
         message.index,
         message.time_s,
         message.start_s,
         message.end_s,
-        table("boxes", count, 4),
-        table("scores", count),
-        table("activities", count, 3),
-        table("fight_boxes", len(message.fight_boxes) // 4, 4),
-        message.view_moving,
-        message.inference_ms,
-        table("track_ids", count * tracked).astype(np.int64),
-        table("moved_px", count * tracked),
-        np.clip(table("identity_confidences", count), 0, 1)
-        if message.identity_confidences
-        else np.ones(count * tracked),
-        table("moved_m", count) if message.moved_m else np.zeros(count * tracked),
+        view_moving=message.view_moving,
+        inference_ms=message.inference_ms,
+        **tables,
     )

@@ -110,13 +110,13 @@ def test_a_folder_of_segments_is_one_recording_with_its_gap(tmp_path, pictures):
     summary, rows = analyze(tmp_path, tmp_path / "out")
     assert (summary["video"]["duration_s"], summary["video"]["observed_s"]) == (1203, 9)
     assert summary["notes"] == ["There is no video from 0:06 to 20:00."]
-    assert (rows[-1]["time_s"], rows[-1]["timestamp"]) == ("1202.800", "2027-03-01T08:20:02.800")
+    assert (rows[-1]["time_s"], rows[-1]["timestamp"]) == ("1202.900", "2027-03-01T08:20:02.900")
 
 
 def test_start_sets_the_timestamps(tmp_path, pictures):
     video = encode(tmp_path / "a.mp4", pictures, TIMES_S)
     _, rows = analyze(video, tmp_path, "--start", "2027-03-01 23:59:59+01:00")
-    assert rows[-1]["timestamp"] == "2027-03-02T00:00:01.800+01:00"
+    assert rows[-1]["timestamp"] == "2027-03-02T00:00:01.900+01:00"
 
 
 def test_a_cut_file_gives_results_up_to_the_cut_and_says_so(tmp_path, shots, pictures):

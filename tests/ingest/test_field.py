@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from penwatch.errors import UnavailableError
-from penwatch.ingest.camera import QUEUED
+from penwatch.ingest.camera import QUEUED_S
 from penwatch.ingest.profile import Profile
 from penwatch.v1.common_pb2 import ZONE_KIND_IGNORE, Zone
 from penwatch.v1.registry_pb2 import Camera
@@ -65,7 +65,7 @@ def test_frames_that_wait_too_long_are_dropped_and_counted(client, monkeypatch):
         finally:
             freed.set()
             client.put_camera(Camera(id=camera, paused=True), ["paused"])
-    assert 0 < status.frames_dropped <= status.frames_decoded - QUEUED
+    assert 0 < status.frames_dropped <= status.frames_decoded - QUEUED_S
 
 
 class DigestCamera(BaseHTTPRequestHandler):

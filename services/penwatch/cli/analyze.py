@@ -91,7 +91,7 @@ def analyze(
     if server:
         responses = _on_server(server, options, plan.segments)
     else:
-        responses = analyze_here(options, plan.segments, ModelSource(models, triton))
+        responses = analyze_here(options, plan.segments, ModelSource(models, triton, cached=True))
     name = options.pen.name or printable(videos[0].resolve().name)
     with staged(out) as folder, closing(responses):
         with progress("Analysing", plan.duration_s) as advance:

@@ -64,7 +64,7 @@ def main() -> None:
     # Searching all that is imported for garbage, again and again and at the end, would add a
     # sixth of a second to each command.
     atexit.register(gc.freeze)
-    gc.set_threshold(50_000)
+    gc.set_threshold(5000)
     # A pen's name may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

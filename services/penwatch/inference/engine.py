@@ -5,9 +5,9 @@ It imports nothing of Penwatch, so that Triton's Python backend can run the very
 
 import sys
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
@@ -15,7 +15,11 @@ from numpy.typing import NDArray
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
+if TYPE_CHECKING:
+    from penwatch.inference.compiled import CompiledCache
+
 SHAPES_KEPT = 8
+MACHINE = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
 # OpenVINO's bindings initialise on first use, and deadlock if two threads get there together.
 _SET_UP = threading.Lock()
 
@@ -28,11 +32,20 @@ class Engine:
     """
 
     def __init__(
-        self, graph: Path, *, reduced_precision: bool, steady_shape: bool, callers: int = 1
+        self,
+        graph: Path,
+        *,
+        reduced_precision: bool,
+        steady_shape: bool,
+        callers: int = 1,
+        cache: "CompiledCache | None" = None,
     ) -> None:
-        self._steady_shape = steady_shape
+        self._steady_shape, self._cache = steady_shape, cache
         self._core = openvino.Core()
-        self._graph = self._core.read_model(graph)
+        self._graph = lru_cache(partial(self._core.read_model, graph))
+        # A faulty graph is refused now. One that has been compiled before may never need reading.
+        if not (cache and cache.has_any()):
+            self._graph()
         self._settings: dict[str, Any] = {
             "NUM_STREAMS": callers,
             "INFERENCE_NUM_THREADS": callers,
@@ -58,7 +71,16 @@ class Engine:
         return {output.any_name: values for output, values in results.items()}
 
     def _compile(self, shape: tuple[int, ...] | None) -> tuple[Any, list[Any]]:
-        graph = self._graph.clone()
+        core, cache = self._core, self._cache
+        # What is compiled for one processor or release may not suit another.
+        machine = (core.get_property("CPU", name) for name in MACHINE)
+        key = repr((openvino.get_version(), *machine, self._settings, shape))
+        if cache and (kept := cache.get(key)):
+            return core.import_model(kept, "CPU", self._settings), []
+        graph = self._graph().clone()
         if shape:
             graph.reshape(list(shape))
-        return self._core.compile_model(graph, "CPU", self._settings), []
+        compiled = core.compile_model(graph, "CPU", self._settings)
+        if cache:
+            cache.put(key, compiled.export_model().getvalue())
+        return compiled, []

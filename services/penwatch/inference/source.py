@@ -23,6 +23,7 @@ class ModelSource:
     repository: Path | None = None
     triton: str | None = None
     tls: "Tls | None" = None
+    cached: bool = False  # what is compiled is kept on disk, for the next process
 
     def open(self, name: str, version: int = 0, *, steady_shape: bool = False) -> Model:
         """Set `steady_shape` when nearly every input will have the same shape, as in a video."""
@@ -36,7 +37,9 @@ class ModelSource:
             raise PenwatchError(f"the model repository holds no model {name!r}")
         if version and version not in versions(folder):
             raise PenwatchError(f"the model repository has no version {version} of {name}")
-        return LocalModel(folder / str(version or ""), steady_shape=steady_shape)
+        return LocalModel(
+            folder / str(version or ""), steady_shape=steady_shape, cached=self.cached
+        )
 
     def shelf(self, *, steady_shape: bool = False) -> Callable[..., Model]:
         """`open`, doing so once for each model, however many threads ask together.

@@ -13,14 +13,16 @@ from google.protobuf.message import Message
 from penwatch.addresses import Reach
 from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.ingest.meter import Meter
-from penwatch.ingest.sampling import CHOICES_PER_S, Chosen, choose
+from penwatch.ingest.sampling import CHOICES_PER_S, Chosen, by_second, choose
 from penwatch.ingest.session import Patience, Session, Tools
 from penwatch.v1.leases_pb2 import Assignment
 from penwatch.video.dialling import dialled
 from penwatch.video.frame import SourceFrame
 from penwatch.video.live import live_frames
 
-QUEUED = 2 * CHOICES_PER_S
+QUEUED_S = 2
+# A camera goes without its turn after this long, in case those that have one are stuck.
+LONGEST_WAIT_S = 1
 # A shorter break keeps the animals' identities.
 RUN_ENDS_AFTER_S = 20
 FIRST_RETRY_S, LONGEST_RETRY_S = 1, 20
@@ -46,7 +48,7 @@ class DialledCamera:
         self.session = Session(
             assignment, tools, self.meter, Patience(self.meter, self._check), send, now
         )
-        self._queue, self._stop = queue.Queue[Chosen](QUEUED), threading.Event()
+        self._queue, self._stop = queue.Queue[list[Chosen]](QUEUED_S), threading.Event()
         self._log = log.bind(camera=assignment.camera.id)
         self._analyser = threading.Thread(target=self._analyse, name="analyse", daemon=True)
         self._analyser.start()
@@ -64,12 +66,11 @@ class DialledCamera:
             raise UnavailableError("the camera has been stopped")
 
     def _read(self) -> None:
-        for choice in choose(self.meter.reel.tapped(self._frames()), every_frame=False):
+        for second in by_second(choose(self.meter.reel.tapped(self._frames()), every_frame=False)):
             if self._queue.full():
                 with suppress(queue.Empty):
-                    self._queue.get_nowait()
-                    self.meter.counts.frames_dropped += 1
-            self._queue.put(choice)
+                    self.meter.counts.frames_dropped += len(self._queue.get_nowait())
+            self._queue.put(second)
 
     def _frames(self) -> Iterator[SourceFrame]:
         """Of one connection after another, until it is stopped."""
@@ -125,10 +126,17 @@ class DialledCamera:
                 self._stop.wait(FIRST_RETRY_S)
 
     def _queued(self) -> Iterator[Chosen]:
-        idle_s = 0.0
+        idle_s, turns = 0.0, self.session.tools.turns
         while idle_s < RUN_ENDS_AFTER_S:
             try:
-                yield self._queue.get(timeout=0.25)
-                idle_s = 0
+                second, idle_s = self._queue.get(timeout=0.25), 0
             except queue.Empty:
                 idle_s += RUN_ENDS_AFTER_S if self._stop.is_set() else 0.25
+                continue
+            # A second is analysed before the next is asked for, so the turn covers all of that.
+            has_turn = turns.acquire(timeout=LONGEST_WAIT_S)
+            try:
+                yield from second
+            finally:
+                if has_turn:
+                    turns.release()

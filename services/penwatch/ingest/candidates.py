@@ -60,6 +60,7 @@ class Candidate:
     def __init__(self, choice: Chosen, eye: Eye, *, last_of_second: bool) -> None:
         self.index, self.time_s = choice.source.index, choice.source.time_s
         self.start_s, self.end_s, self.last_of_second = choice.start_s, choice.end_s, last_of_second
+        self.is_shortcut = choice.source.is_shortcut
         self._source: SourceFrame | None = choice.source
         self.looked_at, self._eye, self._lock = False, eye, threading.Lock()
         self._seen: Seen | None = None

@@ -124,6 +124,8 @@ def merge_cells(cells: Floats, limits: NDArray[np.int64], min_score: float, iou:
     which steadies boxes from one frame to the next.
     """
     rows = cells[:, cells[4] >= min(min_score, TRACKING_MIN_SCORE)].T.astype(float)
+    if not len(rows):
+        return rows
     rows[:, :4] = np.clip(rows[:, :4], 0, limits)
     rows = rows[sizes(rows).min(1) >= 1]
     rectangles = np.concatenate([rows[:, :2], sizes(rows)], axis=1)

@@ -14,7 +14,7 @@ from penwatch.ahead import map_ahead
 from penwatch.frames import Frame
 from penwatch.inference.model import PARALLEL_CALLS
 from penwatch.ingest.attention import Sight, view_moved
-from penwatch.ingest.candidates import Candidate, Eye, legs, walk
+from penwatch.ingest.candidates import Candidate, Eye, Leg, legs, walk
 from penwatch.ingest.profile import Profile
 from penwatch.ingest.sampling import CHOICES_PER_S, Chosen, by_second
 from penwatch.ingest.view import Freeze
@@ -22,7 +22,7 @@ from penwatch.video.frame import SourceFrame
 
 # The camera's own movement is judged over about a fifth of a second, whatever the frame rate.
 MOVING_OVER_S, SIGHTS_KEPT = 0.15, 12
-PIXELS_IN_FLIGHT = 150e6
+PIXELS_IN_FLIGHT, MOST_LEGS = 150e6, 12
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,14 @@ class Watcher:
         ahead: bool = True,
         keep_sources: bool = False,
     ) -> None:
-        self.blank_s, self._every_frame = 0.0, every_frame
+        self.blank_s, self._every_frame, self._keep_sources = 0.0, every_frame, keep_sources
         self._eye = Eye(profile, first, keep_sources=keep_sources)
         # The less steady boxes of YOLOv4 give extra tracks when looks are far apart.
         self._walk = partial(walk, closely=len(profile.detectors) > 1)
         leg_pixels = math.prod(first.size) * (1 if every_frame else CHOICES_PER_S)
-        self._depth = ahead * min(max(int(PIXELS_IN_FLIGHT / leg_pixels), 2), 6 * PARALLEL_CALLS)
+        self._depth = ahead * min(
+            max(int(PIXELS_IN_FLIGHT / leg_pixels), PARALLEL_CALLS + 1), 6 * PARALLEL_CALLS
+        )
 
     def looks(self, chosen: Iterable[Chosen]) -> Generator[Look, None, None]:
         freeze, recent = Freeze(), deque[tuple[float, Sight]](maxlen=SIGHTS_KEPT)
@@ -90,12 +92,30 @@ class Watcher:
     def _walked(self, chosen: Iterable[Chosen]) -> Iterator[Candidate]:
         groups = ([each] for each in chosen) if self._every_frame else by_second(chosen)
         todo = legs(groups, self._eye)
+        if not self._depth:
+            return chain.from_iterable(map(self._walk, todo))
+        # Whoever keeps sources cuts clips from a short reel, which must not be read far ahead.
+        jobs = ([leg] for leg in todo) if self._keep_sources else _between_shortcuts(todo)
         # One spare worker has a picture ready whenever a core comes free.
-        return chain.from_iterable(
-            map_ahead(self._walk, todo, PARALLEL_CALLS + 1, self._depth)
-            if self._depth
-            else map(self._walk, todo)
-        )
+        return chain.from_iterable(map_ahead(self._walk_all, jobs, PARALLEL_CALLS + 1, self._depth))
+
+    def _walk_all(self, job: list[Leg]) -> list[Candidate]:
+        return [candidate for leg in job for candidate in self._walk(leg)]
+
+
+def _between_shortcuts(todo: Iterable[Leg]) -> Iterator[list[Leg]]:
+    """The legs from one keyframe to the next go to one worker, so that each decodes on its own."""
+    job, gathering = list[Leg](), False
+    for leg in todo:
+        job.append(leg)
+        if leg.candidates[-1].is_shortcut or (leg.is_first and leg.candidates[0].is_shortcut):
+            yield job
+            job, gathering = [], True
+        elif not gathering or len(job) > MOST_LEGS:
+            yield from ([each] for each in job)
+            job, gathering = [], False
+    if job:
+        yield job
 
 
 def _spans(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, float, float]]:

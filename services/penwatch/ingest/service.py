@@ -19,7 +19,8 @@ from penwatch.pipeline.run import Stages, run_pipeline
 from penwatch.v1 import common_pb2, ingest_pb2, welfare_pb2
 from penwatch.video.recording import Recording, Segment
 
-SECONDS_PER_CALL, LOOKS_AHEAD = 4, 16
+# Longer calls are cheaper, but a fight's picture must still be in the album when it is reported.
+SECONDS_PER_CALL, LOOKS_AHEAD = 10, 32
 DOWNED_PICTURES = 12
 
 
@@ -56,7 +57,7 @@ class IngestService:
         if options.pen.tree:
             # A faulty tree is better refused now than after an hour's work.
             self._stages.get_report(query)
-        recording = Recording(segments)
+        recording = Recording(segments, hasty=not options.every_frame)
         frames = recording.frames()
         first = next(frames)
         watcher = Watcher(profile, first, every_frame=options.every_frame)

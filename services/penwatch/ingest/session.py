@@ -1,6 +1,7 @@
 """A registered camera's frames through the pipeline, whether live, pushed or uploaded."""
 
 import math
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +22,7 @@ from penwatch.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
-from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, Manifest, Model
+from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, PARALLEL_CALLS, Manifest, Model
 from penwatch.ingest.exhibitor import Exhibitor
 from penwatch.ingest.looks import Look, Watcher, in_batches
 from penwatch.ingest.meter import Meter
@@ -37,6 +38,8 @@ from penwatch.v1.registry_pb2 import PROFILE_PAPER
 from penwatch.v1.welfare_pb2 import RecordRequest, RecordResponse
 
 RETRY_S, BLIND_AFTER_S, PICTURE_AFTER_S = 0.5, 30, 2
+# Cameras that wait for Triton take no core, and it needs several at once to fill its batches.
+LOCAL_TURNS, REMOTE_TURNS = 2 * PARALLEL_CALLS, 32
 PASSING = (UnavailableError, LimitError, UnauthenticatedError, ForbiddenError)
 log = structlog.get_logger()
 
@@ -46,6 +49,9 @@ class Tools:
     open_model: Callable[..., Model]  # by name, and perhaps version
     stages: Stages
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    # Every camera's second ends at the same moment. Analysed all at once, they would spend much of
+    # their time handing Python's lock to each other.
+    turns: threading.Semaphore = field(default_factory=partial(threading.Semaphore, REMOTE_TURNS))
 
 
 class Patience:

@@ -11,13 +11,15 @@ from google.protobuf.message import Message
 from penwatch.errors import PenwatchError
 from penwatch.ingest.meter import Meter
 from penwatch.ingest.sampling import choose
-from penwatch.ingest.service import SECONDS_PER_CALL
 from penwatch.ingest.session import Patience, Session, Tools
 from penwatch.pipeline.courier import merged
 from penwatch.v1.capture_pb2 import UploadOptions, UploadResponse
 from penwatch.v1.leases_pb2 import Assignment
 from penwatch.v1.welfare_pb2 import RecordRequest, Span
 from penwatch.video.recording import Recording, Segment
+
+# Few enough that a fight's video is still on the reel when its clip is cut.
+SECONDS_PER_CALL = 4
 
 
 class Upload:
@@ -31,7 +33,7 @@ class Upload:
         check: Callable[[], None],
     ) -> None:
         self._options, self._call, self._check = options, call, check
-        self._recording, self._meter = Recording(segments), Meter()
+        self._recording, self._meter = Recording(segments, hasty=True), Meter()
         self._patiently, self._totals = Patience(self._meter, check), UploadResponse()
         self._records, self._evidence = list[RecordRequest](), list[Message]()
 

@@ -2,6 +2,7 @@
 
 import fcntl
 import socket
+import threading
 from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
@@ -169,7 +170,7 @@ class Node:
         from penwatch.ingest.fleet import Fleet
         from penwatch.ingest.memo import Memo
         from penwatch.ingest.service import IngestService
-        from penwatch.ingest.session import Tools
+        from penwatch.ingest.session import LOCAL_TURNS, REMOTE_TURNS, Tools
         from penwatch.pipeline.courier import Courier
         from penwatch.pipeline.run import Stages
         from penwatch.v1.leases_pb2 import Replica
@@ -190,7 +191,11 @@ class Node:
             ) from None
         remote = self._remote.get(Role.REGISTRY)
         memo = Memo(folder / "settings.cache", Sealer(remote[1]) if remote else self._sealer)
-        tools = Tools(self._shelf(DETECTOR, steady_shape=True), Stages(call, call, call, call))
+        tools = Tools(
+            self._shelf(DETECTOR, steady_shape=True),
+            Stages(call, call, call, call),
+            turns=threading.Semaphore(REMOTE_TURNS if settings.triton else LOCAL_TURNS),
+        )
         self._courier = Courier(
             folder / "spool.db",
             settings.spool_mb * 1e6,

@@ -68,7 +68,7 @@ def recorded(life: Life, shots: Iterable[Shot]) -> Iterator[tuple[Segment, Float
 def detections_in(
     segments: Sequence[Segment], models: ModelSource, *, every_frame: bool = False
 ) -> list[Frame]:
-    frames = Recording(segments).frames()
+    frames = Recording(segments, hasty=not every_frame).frames()
     first = next(frames)
     watcher = Watcher(_profile(models), first, every_frame=every_frame)
     looks = watcher.looks(choose(chain([first], frames), every_frame))

@@ -6,7 +6,10 @@ from typing import cast
 import av
 
 MOST_PIXELS = 8192 * 4320
+# From this size, decoding costs more than detecting.
+LARGE_PIXELS = 1280 * 720
 DECODER_OPTIONS = {"max_pixels": str(MOST_PIXELS)}
+ROUGH = {"skip_loop_filter": "nokey"}
 # Browsers play these as they are.
 COPIED = ("h264", "hevc")
 
@@ -26,14 +29,14 @@ class Codec:
         if self.name in COPIED:
             self.template = _copy_of(source)
 
-    def decoder(self, threads: int = 1) -> av.VideoCodecContext:
+    def decoder(self, threads: int = 1, *, rough: bool = False) -> av.VideoCodecContext:
         if self.template:
             # It also has what only the container says, such as the rotation.
             context = _copy_of(self.template).codec_context
         else:
             context = cast(av.VideoCodecContext, av.CodecContext.create(self.name, "r"))
             context.extradata, (context.width, context.height) = self._extradata, self._size
-        context.options, context.thread_count = dict(DECODER_OPTIONS), threads
+        context.options, context.thread_count = DECODER_OPTIONS | (ROUGH if rough else {}), threads
         context.thread_type = "AUTO"
         return context
 

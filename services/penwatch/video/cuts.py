@@ -24,7 +24,8 @@ class Extent:
 
     def include(self, packet: "av.Packet[Any]") -> None:
         if packet.pts is not None:
-            end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+            unit = packet.time_base
+            end = (packet.pts + (packet.duration or 0)) * unit.numerator / unit.denominator
             self.time_s = max(self.time_s, end)
         self.byte = max(self.byte, (packet.pos or 0) + packet.size)
 

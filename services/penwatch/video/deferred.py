@@ -4,6 +4,7 @@ Decoding is most of what a large picture costs. It can start afresh at a keyfram
 between the last one that is looked at and the next keyframe need never be decoded.
 """
 
+import math
 import threading
 import time
 import weakref
@@ -16,14 +17,16 @@ import av
 import av.error
 import numpy as np
 
-from penwatch.video.codec import Codec
+from penwatch.video.codec import LARGE_PIXELS, Codec
 
-LARGE_PIXELS = 1280 * 720
 # The units that begin a picture which, like all after it, refers to none before it.
 FRESH_UNITS = {"h264": "5", "hevc": "16-21"}
 # FFmpeg's field orders: unknown and progressive. An interlaced frame may take two packets.
 WHOLE_FRAMES = (0, 1)
 MOST_WAITING = 300
+# Leaving out the deblocking filter saves a sixth of the time, and shrinking to a third hides the
+# blocks. But the error builds up from each keyframe, so they must come at least this often.
+ROUGH_FROM_PX, LONGEST_ROUGH = 1920, 300
 
 
 class Geometry(NamedTuple):
@@ -37,11 +40,10 @@ class Geometry(NamedTuple):
 
 
 def can_defer(stream: av.VideoStream) -> bool:
-    """Whether it pays, and each packet is one frame, in the order shown. So most cameras send."""
+    """Whether each packet is one frame, in the order shown. So most cameras send."""
     context = stream.codec_context
     return (
         context.name in FRESH_UNITS
-        and context.width * context.height >= LARGE_PIXELS
         and not context.has_b_frames
         and context.field_order in WHOLE_FRAMES
     )
@@ -57,31 +59,44 @@ def starts_afresh(stream: av.VideoStream, keyframe: "av.Packet[Any]") -> bool:
 
 
 def stamp_of(packet: "av.Packet[Any]") -> float | None:
-    return None if packet.pts is None else float(packet.pts * packet.time_base)
+    unit = packet.time_base
+    return None if packet.pts is None else packet.pts * unit.numerator / unit.denominator
 
 
 class Deferred:
     """Any thread may ask for it. If it is decoded on the way to another, it is kept."""
 
     def __init__(self, group: "_Group", place: int) -> None:
-        self._group, self.place = group, place
-        self.decoded: av.VideoFrame | None = None
+        self._place = place
+        self._state: _Group | av.VideoFrame = group
+        # Looking at a keyframe spares decoding the frames before it. Planning for that holds
+        # results back by a second, and pays only for large pictures.
+        self.is_shortcut = place == 0 and math.prod(group.geometry[:2]) >= LARGE_PIXELS
 
     @property
     def geometry(self) -> Geometry:
         """Costs no more than decoding the keyframe."""
-        self._group.reach(0)
-        return self._group.geometry
+        state = self._reached(0)
+        return state.geometry if isinstance(state, _Group) else Geometry.of(state)
 
     def is_readable(self) -> bool:
-        self._group.reach(self.place)
-        return self.decoded is not None
+        return not isinstance(self._reached(self._place), _Group)
 
     def frame(self) -> av.VideoFrame:
         """Black if it cannot be decoded, so that its time counts as unknown."""
-        self._group.reach(self.place)
-        width, height, _ = self._group.geometry
-        return self.decoded or av.VideoFrame.from_ndarray(np.zeros((height, width), "u1"), "gray")
+        if isinstance(state := self._reached(self._place), _Group):
+            black = np.zeros((state.geometry.height, state.geometry.width), np.uint8)
+            return av.VideoFrame.from_ndarray(black, "gray")
+        return state
+
+    def fill(self, frame: av.VideoFrame) -> None:
+        """This lets go of the group, whose decoder is free once all have."""
+        self._state = frame
+
+    def _reached(self, place: int) -> "_Group | av.VideoFrame":
+        if isinstance(state := self._state, _Group):
+            state.reach(place)
+        return self._state
 
 
 @dataclass
@@ -94,6 +109,9 @@ class Decoders:
 
     codec: Codec
     threads: int = 1
+    # The pictures are sampled and shrunk, and several groups may be decoded side by side. This ends
+    # when keyframes prove to be far apart.
+    hasty: bool = False
     strict: bool = False  # nothing is given from a damaged frame up to the next keyframe
     on_damage: Callable[[int], object] = lambda _: None  # gets the packet's number
     on_decoding: Callable[[float], object] = lambda _: None  # gets a frame's processor time
@@ -102,12 +120,20 @@ class Decoders:
     idle: deque[av.VideoCodecContext] = field(default_factory=deque)
 
     def take(self) -> av.VideoCodecContext:
+        shrunk = max(self.geometry[:2]) >= ROUGH_FROM_PX
         try:
             decoder = self.idle.pop()
         except IndexError:
-            return self.codec.decoder(self.threads)
+            return (
+                self.codec.decoder(1, rough=shrunk)
+                if self.hasty
+                else self.codec.decoder(self.threads)
+            )
         decoder.flush_buffers()
         return decoder
+
+    def take_care(self) -> None:
+        self.hasty, self.idle = False, deque()
 
 
 class Deferrer:
@@ -145,6 +171,8 @@ class _Group:
         self._wanted[place] = picture = Deferred(self, place)
         self._waiting.append(packet)
         self._added += 1
+        if place == LONGEST_ROUGH and self._decoders.hasty:
+            self._decoders.take_care()
         # Some streams never start afresh, and their packets must not pile up.
         if len(self._waiting) > MOST_WAITING:
             self.reach(place - MOST_WAITING)
@@ -168,8 +196,8 @@ class _Group:
     def _decode(self, packet: "av.Packet[Any] | None") -> None:
         decoders, began_s = self._decoders, time.thread_time()
         if self._decoder is None:
-            self._decoder = decoders.take()
-            weakref.finalize(self, decoders.idle.append, self._decoder)
+            idle, self._decoder = decoders.idle, decoders.take()
+            weakref.finalize(self, idle.append, self._decoder)
         try:
             frames = self._decoder.decode(packet)
         except av.error.FFmpegError:
@@ -183,7 +211,7 @@ class _Group:
             if self._reached < 0:
                 self.geometry = decoders.geometry = Geometry.of(frame)
             if (picture := self._wanted.get(place)) and not self._spoilt:
-                picture.decoded = frame
+                picture.fill(frame)
             self._reached = max(place, self._reached)
 
     def _note_damage(self, place: int) -> None:

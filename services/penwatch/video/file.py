@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,13 +14,13 @@ from av.container import InputContainer
 
 from penwatch.errors import PenwatchError
 from penwatch.inference.model import PARALLEL_CALLS
-from penwatch.video.codec import MOST_PIXELS, Codec
+from penwatch.video.codec import LARGE_PIXELS, MOST_PIXELS, Codec
 from penwatch.video.cuts import Extent, ends_early
-from penwatch.video.deferred import LARGE_PIXELS, Decoders, Deferred, Deferrer, can_defer, stamp_of
+from penwatch.video.deferred import Decoders, Deferred, Deferrer, can_defer, stamp_of
 
 # Playlists and the like are left out: they can point FFmpeg at other files and at the network.
 FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,dhav,h264,hevc,mjpeg"
-FALLBACK_FPS, MOST_UNDECODED = 25, 64
+FALLBACK_FPS, SKIPPING_FPS, MOST_UNDECODED = 25, 23, 64
 CLOCK_RESET_S = 1.0
 _Stamped = tuple[float | None, av.VideoFrame | Deferred, list["av.Packet[Any]"]]
 
@@ -32,11 +33,14 @@ class Decoded:
 
 
 class VideoFile:
-    """Once `frames` has ended, `end_s`, `cut_off` and `damaged_frames` say how it went."""
+    """Once `frames` has ended, `end_s`, `cut_off` and `damaged_frames` say how it went.
 
-    def __init__(self, path: Path, name: str) -> None:
-        self.name = name
-        self._path = path
+    Being `hasty` suits one who samples and shrinks the frames: large ones that no other depends on
+    are left out and counted in `skipped`, or else they are decoded less exactly.
+    """
+
+    def __init__(self, path: Path, name: str, *, hasty: bool = False) -> None:
+        self.name, self._path, self._hasty = name, path, hasty
         self._container = _open(path, name)
         streams = [
             stream
@@ -55,10 +59,11 @@ class VideoFile:
         self.created = self._container.metadata.get("creation_time")
         self.clock_s = (self._container.start_time or 0) / av.time_base
         self.duration_s = self._declared_duration_s()
-        self.end_s, self.codec = 0.0, Codec(stream)
+        self.end_s, self.skipped, self.codec = 0.0, 0, Codec(stream)
         self._read, self._damaged, self._ends_early = Extent(), set[int](), False
+        self._is_large = stream.width * stream.height >= LARGE_PIXELS
         # Threads pay only for large pictures; on small ones they take time from the detector.
-        self._threads = PARALLEL_CALLS if stream.width * stream.height >= LARGE_PIXELS else 1
+        self._threads = PARALLEL_CALLS if self._is_large else 1
 
     def __enter__(self) -> Self:
         return self
@@ -82,8 +87,9 @@ class VideoFile:
     def frames(self) -> Iterator[Decoded]:
         """Times count from the first frame. A clock that steps back is carried on from there."""
         last_s, shift_s, step_s = None, 0.0, self.frame_s
-        for stamped in self._deferred() if can_defer(self._stream) else self._decoded():
-            stamp_s, picture, packets = stamped
+        # Small pictures are better decoded here, beside the threads that look at them.
+        deferring = self._is_large and can_defer(self._stream)
+        for stamp_s, picture, packets in self._deferred() if deferring else self._decoded():
             if last_s is None:
                 if isinstance(picture, Deferred) and not picture.is_readable():
                     continue
@@ -104,8 +110,13 @@ class VideoFile:
     def _decoded(self) -> Iterator[_Stamped]:
         stream, packets = self._stream, list["av.Packet[Any]"]()
         stream.thread_type, stream.codec_context.thread_count = "AUTO", self._threads
+        due = list[int]()
+        if skipping := self._can_skip():
+            stream.codec_context.skip_frame = "NONREF"
         for packet in self._packets():
             packets = [*packets[-MOST_UNDECODED:], packet]
+            if skipping and packet.pts is not None and not packet.is_discard:
+                heappush(due, packet.pts)
             try:
                 frames = stream.decode(packet)
             except av.error.FFmpegError:
@@ -114,11 +125,18 @@ class VideoFile:
             for frame in frames:
                 if frame.is_corrupt:
                     self._damaged.add(self._read.frames)
+                while due and frame.pts is not None and due[0] <= frame.pts:
+                    self.skipped += heappop(due) < frame.pts
                 yield frame.time, frame, packets
                 packets = []
 
+    def _can_skip(self) -> bool:
+        """Enough frames must be left, and those left out are counted by their timestamps."""
+        stamped = self._container.format.name.partition(",")[0] in ("mov", "matroska")
+        return self._hasty and self._is_large and stamped and self.frame_s <= 1 / SKIPPING_FPS
+
     def _deferred(self) -> Iterator[_Stamped]:
-        decoders = Decoders(self.codec, self._threads, on_damage=self._damaged.add)
+        decoders = Decoders(self.codec, self._threads, self._hasty, on_damage=self._damaged.add)
         deferrer = Deferrer(self._stream, decoders)
         held = deque[_Stamped]()
         for packet in filter(lambda packet: packet.size, self._packets()):

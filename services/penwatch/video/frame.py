@@ -41,8 +41,7 @@ class SourceFrame:
 
     @property
     def is_shortcut(self) -> bool:
-        """Whether looking at it spares decoding the frames before it."""
-        return isinstance(self.picture, Deferred) and self.picture.place == 0
+        return isinstance(self.picture, Deferred) and self.picture.is_shortcut
 
     @property
     def size(self) -> tuple[int, int]:
@@ -95,4 +94,5 @@ class SourceFrame:
         return reformatter.reformat(frame, width, height, form, interpolation=method, threads=1)
 
     def _upright(self, frame: av.VideoFrame) -> NDArray[np.uint8]:
-        return np.ascontiguousarray(np.rot90(frame.to_ndarray(), self._turns))
+        pixels, turns = frame.to_ndarray(), self._turns
+        return np.ascontiguousarray(np.rot90(pixels, turns) if turns else pixels)

@@ -111,7 +111,7 @@ class _Decoder:
         stream = self._stream
         proven = self._decoded >= PROVING_FRAMES and packet.is_keyframe and not self._deferrer
         if proven and can_defer(stream) and starts_afresh(stream, packet):
-            decoders = Decoders(self._codec, strict=True, on_decoding=self._on_decoding)
+            decoders = Decoders(self._codec, hasty=True, strict=True, on_decoding=self._on_decoding)
             self._deferrer = Deferrer(stream, decoders)
         if self._deferrer:
             stamp_s = stamp_of(packet)

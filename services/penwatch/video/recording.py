@@ -24,8 +24,8 @@ class Segment:
 class Recording:
     """`notes` and the counters grow as `frames` is read."""
 
-    def __init__(self, segments: Sequence[Segment]) -> None:
-        self._segments = segments
+    def __init__(self, segments: Sequence[Segment], *, hasty: bool = False) -> None:
+        self._segments, self._hasty = segments, hasty
         self._events: list[str | tuple[VideoFile, float]] = []
         self.frames_read = 0
         self.end_s = 0.0
@@ -50,10 +50,10 @@ class Recording:
             offset_s = self.end_s if segment.offset_s is None else segment.offset_s
             overlap_s = 0.0
             try:
-                with VideoFile(segment.path, segment.name) as file:
-                    for decoded in file.frames():
+                with VideoFile(segment.path, segment.name, hasty=self._hasty) as file:
+                    for read, decoded in enumerate(file.frames(), self.frames_read + 1):
                         time_s = offset_s + decoded.time_s
-                        self.frames_read += 1
+                        self.frames_read = read + file.skipped
                         if time_s <= last_s:
                             overlap_s = decoded.time_s
                             continue
