@@ -1,5 +1,6 @@
 """What the default sampling changes, against looking at every frame of the same video."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,7 +19,13 @@ from penwatch.trials.fights import MATCHING_IOU, temporal_iou
 from penwatch.trials.truth import idf1
 from penwatch.v1.common_pb2 import Episode, Pen
 
-FPS, SECONDS, SAMPLING_SEEDS = 15, 150, 3000
+FRAME_RATES, SECONDS, SAMPLING_SEEDS = (15, 25, 10, 15), 150, 7000
+GROUPS: dict[str, Callable[[int], bool]] = {
+    "All": lambda _: True,
+    "Usual": lambda seed: seed % 3 == 0,
+    "Busy": lambda seed: seed % 3 > 0,
+    "1080p": lambda seed: seed % 7 == 0,
+}
 
 
 @dataclass(frozen=True)
@@ -32,18 +39,22 @@ class Outcome:
 
 
 def sampling_table(first_seed: int, pens: int, models: ModelSource) -> list[list[str]]:
-    """Two pens in three are full of fights and chases."""
     seeds = range(first_seed + SAMPLING_SEEDS, first_seed + SAMPLING_SEEDS + pens)
-    made = [scenarios.lively(s) if s % 3 else scenarios.varied_scenario(s, SECONDS) for s in seeds]
-    outcomes = scenarios.in_parallel(partial(_both, models), (replace(p, fps=FPS) for p in made))
+    outcomes = scenarios.in_parallel(partial(_both, models), map(_pen, seeds))
     groups = {
-        "All": outcomes,
-        "Usual": [pair for seed, pair in zip(seeds, outcomes, strict=True) if not seed % 3],
-        "Busy": [pair for seed, pair in zip(seeds, outcomes, strict=True) if seed % 3],
+        name: [pair for seed, pair in zip(seeds, outcomes, strict=True) if belongs(seed)]
+        for name, belongs in GROUPS.items()
     }
     columns = {name: _column(pairs) for name, pairs in groups.items() if pairs}
     rows = [[row, *(column[row] for column in columns.values())] for row in columns["All"]]
     return [["", *columns], *rows]
+
+
+def _pen(seed: int) -> Scenario:
+    busy = GROUPS["Busy"](seed)
+    pen = scenarios.lively(seed) if busy else scenarios.varied_scenario(seed, SECONDS)
+    size = (1920, 1080) if GROUPS["1080p"](seed) else pen.size
+    return replace(pen, size=size, fps=FRAME_RATES[seed % len(FRAME_RATES)])
 
 
 def _column(pairs: list[tuple[Outcome, Outcome]]) -> dict[str, str]:
