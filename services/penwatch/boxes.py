@@ -23,9 +23,11 @@ def body_lengths(boxes: Floats) -> Floats:
 
 def body_lengths_apart(a: Floats, b: Floats) -> Floats:
     """(n, m) distances between centres, in the mean body length of the two."""
-    offsets = centres(a)[:, None] - centres(b)
+    across, down = (
+        np.subtract.outer(*pair) for pair in zip(centres(a).T, centres(b).T, strict=True)
+    )
     lengths = (body_lengths(a)[:, None] + body_lengths(b)) / 2
-    return np.asarray(np.hypot(offsets[..., 0], offsets[..., 1]) / lengths)
+    return np.asarray(np.sqrt(across * across + down * down) / lengths)
 
 
 def hull(a: Floats, b: Floats) -> Floats:

@@ -160,6 +160,8 @@ def test_memory_does_not_grow_with_the_video(tmp_path, pictures):
         command = [sys.executable, "-m", "penwatch", "analyze", video, "--out", tmp_path]
         return int(subprocess.check_output([sys.executable, "-c", watch, *command]).split()[-1])
 
+    # The first run may have to compile the detector, which takes more than any other.
+    peak_kib(1)
     # Keeping the 2,400 more frames would take a gigabyte.
     assert peak_kib(200) < 1.08 * peak_kib(40)
 

@@ -16,12 +16,13 @@ def spans(
     shortest_s: int,
 ) -> NDArray[np.int64]:
     """(n, 3) owner, start_s and end_s of the runs of seconds that are set in a `_bits` column."""
-    order = np.lexsort((rows["minute"], owners))
+    some = np.flatnonzero(rows[column])
+    order = some[np.lexsort((rows["minute"][some], owners[some]))]
     bits, minutes, owners = rows[column][order], rows["minute"][order], owners[order]
 
     def where(edges: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         flags = np.unpackbits(edges.astype("<i8").view(np.uint8), bitorder="little")
-        row, second = np.divmod(np.flatnonzero(flags), 64)
+        row, second = np.divmod(np.flatnonzero(flags.view(bool)), 64)
         return owners[row], 60 * minutes[row] + second
 
     (owner, starts_s), (_, lasts_s) = where(bits & ~(bits << 1)), where(bits & ~(bits >> 1))

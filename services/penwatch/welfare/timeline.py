@@ -1,7 +1,7 @@
 """Who did what when, in a bounded number of equal steps."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,21 +26,19 @@ def timelines(
     covered = np.zeros(steps + 1)
     bits = by_activity(minutes.animals, "bits")
 
-    def step_of(minute: NDArray[np.int64], second: int) -> NDArray[np.int64]:
-        """Seconds outside the span go to one spare step at the end."""
-        return np.clip((60 * minute + second - math.floor(start_s)) // step_s, -1, steps)
+    def parts(minute: NDArray[np.int64]) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+        """Each step in a minute, and its seconds as bits. A spare step takes any outside."""
+        since_s = 60 * minute - math.floor(start_s)
+        for more in range(math.ceil(60 / step_s) + 1):
+            step = since_s // step_s + more
+            first, end = (np.clip(n * step_s - since_s, 0, 60) for n in (step, step + 1))
+            yield np.clip(step, -1, steps), (1 << end) - (1 << first)
 
-    for second in range(60):
-        np.add.at(
-            spent,
-            (roster.of_row, step_of(minutes.animals["minute"], second)),
-            (bits >> second & 1).astype(np.float32),
-        )
-        np.add.at(
-            covered,
-            step_of(minutes.pen["minute"], second),
-            minutes.pen["covered_bits"] >> second & 1,
-        )
+    for step, mask in parts(minutes.animals["minute"]):
+        counts = np.bitwise_count(bits & mask[:, None]).astype(np.float32)
+        np.add.at(spent, (roster.of_row, step), counts)
+    for step, mask in parts(minutes.pen["minute"]):
+        np.add.at(covered, step, np.bitwise_count(minutes.pen["covered_bits"] & mask))
     spent = spent[:, :-1]
     means = (spent.sum(0) / np.maximum(covered[:-1, None], 1)).T.tolist()
     letters = LETTERS[np.where(spent.any(2), spent.argmax(2), -1)]
