@@ -65,7 +65,7 @@ def test_frames_that_wait_too_long_are_dropped_and_counted(client, monkeypatch):
         finally:
             freed.set()
             client.put_camera(Camera(id=camera, paused=True), ["paused"])
-    assert 0 < status.frames_dropped <= status.frames_decoded - QUEUED_S
+    assert 0 < status.frames_dropped <= status.frames_decoded - 5 * QUEUED_S
 
 
 class DigestCamera(BaseHTTPRequestHandler):

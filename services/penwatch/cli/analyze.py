@@ -34,7 +34,7 @@ def analyze(
         typer.Option(metavar="TIME", help="When the recording began, as 2027-03-01T07:30."),
     ] = None,
     every_frame: Annotated[
-        bool, typer.Option("--every-frame", help="Analyse all frames, not one to five a second.")
+        bool, typer.Option("--every-frame", help="Analyse all frames, not one to ten a second.")
     ] = False,
     annotate: Annotated[
         bool, typer.Option("--annotate", help=f"Also write {ANNOTATED}, with boxes.")

@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from penwatch.addresses import Reach
 from penwatch.errors import PenwatchError, UnavailableError
 from penwatch.ingest.meter import Meter
-from penwatch.ingest.sampling import CHOICES_PER_S, Chosen, by_second, choose
+from penwatch.ingest.sampling import DUE_PER_S, Chosen, by_second, choose
 from penwatch.ingest.session import Patience, Session, Tools
 from penwatch.v1.leases_pb2 import Assignment
 from penwatch.video.dialling import dialled
@@ -69,7 +69,8 @@ class DialledCamera:
         for second in by_second(choose(self.meter.reel.tapped(self._frames()), every_frame=False)):
             if self._queue.full():
                 with suppress(queue.Empty):
-                    self.meter.counts.frames_dropped += len(self._queue.get_nowait())
+                    dropped = {choice.due_slot for choice in self._queue.get_nowait()}
+                    self.meter.counts.frames_dropped += len(dropped)
             self._queue.put(second)
 
     def _frames(self) -> Iterator[SourceFrame]:
@@ -110,7 +111,7 @@ class DialledCamera:
             pause_s = min(2 * pause_s, LONGEST_RETRY_S)
 
     def _count_lag(self, skipped_s: float) -> None:
-        self.meter.counts.frames_dropped += round(skipped_s * CHOICES_PER_S)
+        self.meter.counts.frames_dropped += round(skipped_s * DUE_PER_S)
 
     def _analyse(self) -> None:
         while not self._stop.is_set():

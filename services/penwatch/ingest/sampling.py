@@ -8,6 +8,8 @@ from penwatch.frames import LONGEST_HOLD_S
 from penwatch.video.frame import SourceFrame
 
 CHOICES_PER_S = 10
+# A camera's counters, and the alerts on them, take this many frames a second as due.
+DUE_PER_S = 5
 EPSILON_S = 1e-4
 
 
@@ -18,6 +20,10 @@ class Chosen:
     source: SourceFrame
     start_s: float
     end_s: float
+
+    @property
+    def due_slot(self) -> int:
+        return _slot(self.source.time_s, DUE_PER_S)
 
 
 def choose(frames: Iterable[SourceFrame], every_frame: bool) -> Iterator[Chosen]:
@@ -61,5 +67,5 @@ def by_second(chosen: Iterable[Chosen]) -> Iterator[list[Chosen]]:
         yield group
 
 
-def _slot(time_s: float) -> int:
-    return math.floor((time_s + EPSILON_S) * CHOICES_PER_S)
+def _slot(time_s: float, per_s: int = CHOICES_PER_S) -> int:
+    return math.floor((time_s + EPSILON_S) * per_s)

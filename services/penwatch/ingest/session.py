@@ -198,6 +198,7 @@ class Session:
     def _counted(
         self, chosen: Iterable[Chosen], at_second: Callable[[float], Trace]
     ) -> Iterator[Chosen]:
+        slot = None
         for choice in chosen:
             meter, source = self.meter, choice.source
             if (
@@ -207,7 +208,8 @@ class Session:
                 meter.latest = source, None
             trace.set(at_second(source.time_s))
             yield choice
-            meter.counts.frames_analysed += 1
+            meter.counts.frames_analysed += choice.due_slot != slot
+            slot = choice.due_slot
 
     def _batches(self, looks: Iterable[Look], exhibitor: Exhibitor) -> Iterator[list[Frame]]:
         for batch in in_batches(looks, self.seconds_per_call):

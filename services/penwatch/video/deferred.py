@@ -4,7 +4,6 @@ Decoding is most of what a large picture costs. It can start afresh at a keyfram
 between the last one that is looked at and the next keyframe need never be decoded.
 """
 
-import math
 import threading
 import time
 import weakref
@@ -40,10 +39,11 @@ class Geometry(NamedTuple):
 
 
 def can_defer(stream: av.VideoStream) -> bool:
-    """Whether each packet is one frame, in the order shown. So most cameras send."""
+    """Whether it pays, and each packet is one frame, in the order shown, as cameras send them."""
     context = stream.codec_context
     return (
         context.name in FRESH_UNITS
+        and context.width * context.height >= LARGE_PIXELS
         and not context.has_b_frames
         and context.field_order in WHOLE_FRAMES
     )
@@ -69,9 +69,8 @@ class Deferred:
     def __init__(self, group: "_Group", place: int) -> None:
         self._place = place
         self._state: _Group | av.VideoFrame = group
-        # Looking at a keyframe spares decoding the frames before it. Planning for that holds
-        # results back by a second, and pays only for large pictures.
-        self.is_shortcut = place == 0 and math.prod(group.geometry[:2]) >= LARGE_PIXELS
+        # Looking at a keyframe spares decoding the frames before it.
+        self.is_shortcut = place == 0
 
     @property
     def geometry(self) -> Geometry:

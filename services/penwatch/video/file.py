@@ -87,9 +87,8 @@ class VideoFile:
     def frames(self) -> Iterator[Decoded]:
         """Times count from the first frame. A clock that steps back is carried on from there."""
         last_s, shift_s, step_s = None, 0.0, self.frame_s
-        # Small pictures are better decoded here, beside the threads that look at them.
-        deferring = self._is_large and can_defer(self._stream)
-        for stamp_s, picture, packets in self._deferred() if deferring else self._decoded():
+        stamped = self._deferred() if can_defer(self._stream) else self._decoded()
+        for stamp_s, picture, packets in stamped:
             if last_s is None:
                 if isinstance(picture, Deferred) and not picture.is_readable():
                     continue
