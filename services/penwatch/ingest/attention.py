@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from penwatch.boxes import Floats, body_lengths_apart, overlap
 from penwatch.ingest.view import has_moved
 
-ANIMAL_SCORE, SURE_SCORE = 0.3, 0.45
+# Weak boxes count too, as animals in a crowd or in a fight often have no better.
+FAINT_SCORE, ANIMAL_SCORE = 0.2, 0.3
 # An animal is easily followed while its two boxes overlap this much, and this much more than either
 # does with another animal's.
 LEAST_OVERLAP, LEAST_LEAD = 0.3, 0.2
@@ -36,14 +37,14 @@ def view_moved(before: Sight, after: Sight) -> bool:
 
 def hard_to_follow(before: Sight, after: Sight) -> bool:
     """Whether an animal that stirred has no clear counterpart in the other look."""
-    first, second = (each.scores > ANIMAL_SCORE for each in (before, after))
+    first, second = (each.scores > FAINT_SCORE for each in (before, after))
     boxes = np.concatenate([before.boxes[first], after.boxes[second]])
     scores = np.concatenate([before.scores[first], after.scores[second]])
     # Two empty rows and columns give every box a best and a second-best partner.
     shared = np.zeros((first.sum() + 2, second.sum() + 2))
     shared[:-2, :-2] = overlap(before.boxes[first], after.boxes[second])
     rival, best = np.concatenate([np.sort(side)[:-2, -2:] for side in (shared, shared.T)]).T
-    unclear = (scores > SURE_SCORE) & ((best < LEAST_OVERLAP) | (best - rival < LEAST_LEAD))
+    unclear = (scores > ANIMAL_SCORE) & ((best < LEAST_OVERLAP) | (best - rival < LEAST_LEAD))
     return bool(
         unclear.any()
         and _changes(before.thumbnail, after.thumbnail, boxes[unclear]).max() > STIRRED
@@ -55,7 +56,7 @@ def may_be_butting(before: Sight, between: Callable[[], NDArray[np.uint8]], afte
 
     The thumbnail `between` may have to be decoded, and is asked for only if neighbours stirred.
     """
-    boxes = after.boxes[(after.scores > ANIMAL_SCORE) & (after.lying < LYING_CHANCE)]
+    boxes = after.boxes[(after.scores > FAINT_SCORE) & (after.lying < LYING_CHANCE)]
     boxes = boxes[(body_lengths_apart(boxes, boxes) < CLOSE_BODY_LENGTHS).sum(1) > 1]
     return bool(
         len(boxes)
