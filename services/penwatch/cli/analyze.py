@@ -61,7 +61,7 @@ def analyze(
     from penwatch.inference.source import ModelSource
     from penwatch.pipeline.analysis import analyze_here
     from penwatch.report.annotate import write_annotated
-    from penwatch.report.outputs import write_outputs
+    from penwatch.report.outputs import prepare_outputs, write_outputs
     from penwatch.report.staging import staged
     from penwatch.v1 import ingest_pb2
     from penwatch.video.plan import plan_recording, printable
@@ -91,7 +91,8 @@ def analyze(
     if server:
         responses = _on_server(server, options, plan.segments)
     else:
-        responses = analyze_here(options, plan.segments, ModelSource(models, triton, cached=True))
+        source = ModelSource(models, triton, cached=True)
+        responses = analyze_here(options, plan.segments, source, prepare_outputs)
     name = options.pen.name or printable(videos[0].resolve().name)
     with staged(out) as folder, closing(responses):
         with progress("Analysing", plan.duration_s) as advance:

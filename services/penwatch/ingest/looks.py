@@ -96,8 +96,9 @@ class Watcher:
             return chain.from_iterable(map(self._walk, todo))
         # Whoever keeps sources cuts clips from a short reel, which must not be read far ahead.
         jobs = ([leg] for leg in todo) if self._keep_sources else _between_shortcuts(todo)
-        # One spare worker has a picture ready whenever a core comes free.
-        return chain.from_iterable(map_ahead(self._walk_all, jobs, PARALLEL_CALLS + 1, self._depth))
+        # With single frames as jobs, a spare worker has a picture ready whenever a core comes free.
+        workers = PARALLEL_CALLS + self._every_frame
+        return chain.from_iterable(map_ahead(self._walk_all, jobs, workers, self._depth))
 
     def _walk_all(self, job: list[Leg]) -> list[Candidate]:
         return [candidate for leg in job for candidate in self._walk(leg)]

@@ -1,6 +1,7 @@
 """Analysing a recording in this process. A server's Analyze gives the same stream of messages."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 
 from penwatch.inference.source import ModelSource
 from penwatch.ingest.service import IngestService
@@ -10,8 +11,13 @@ from penwatch.video.recording import Segment
 
 
 def analyze_here(
-    options: ingest_pb2.AnalyzeOptions, segments: Sequence[Segment], models: ModelSource
+    options: ingest_pb2.AnalyzeOptions,
+    segments: Sequence[Segment],
+    models: ModelSource,
+    meanwhile: Callable[[], object],
 ) -> Generator[ingest_pb2.AnalyzeResponse, None, None]:
-    with embedded_stages(models) as stages:
+    """`meanwhile` is called while the first frames are looked at."""
+    with embedded_stages(models) as embedded:
+        stages = replace(embedded, prepare=lambda: (embedded.prepare(), meanwhile()))
         ingest = IngestService(models.shelf(steady_shape=True), stages)
         yield from ingest.analyze_files(options, segments)

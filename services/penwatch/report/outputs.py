@@ -5,9 +5,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from penwatch.report.tables import TRACK_COLUMNS, summarize, write_tables, write_track_rows
+from penwatch.report.tables import (
+    TRACK_COLUMNS,
+    own_version,
+    summarize,
+    write_tables,
+    write_track_rows,
+)
 from penwatch.v1 import ingest_pb2
 from penwatch.video.plan import Plan
+
+
+def prepare_outputs() -> None:
+    """What the files need loaded. Done while the video is read, it does not hold up the end."""
+    from penwatch.report.page import compiled_templates
+
+    compiled_templates()
+    own_version()
 
 
 def write_outputs(

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,16 @@ def templates(*packages: str) -> Environment:
     return pages
 
 
+@cache
+def compiled_templates() -> Environment:
+    pages = templates()
+    for name in pages.list_templates():
+        pages.get_template(name)
+    return pages
+
+
 def write_page(summary: dict[str, Any], analysis: ingest_pb2.Analysis, path: Path) -> None:
-    page = templates().get_template("report.html").render(findings(summary, analysis))
+    page = compiled_templates().get_template("report.html").render(findings(summary, analysis))
     path.write_text(page, encoding="utf-8")
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TextIO
@@ -69,6 +70,11 @@ def write_track_rows(
         )
 
 
+@cache
+def own_version() -> str:
+    return version("penwatch")
+
+
 def summarize(
     analysis: ingest_pb2.Analysis, pen_name: str, files: list[str], start: datetime | None
 ) -> dict[str, Any]:
@@ -76,7 +82,7 @@ def summarize(
     report = analysis.report
     scored = report.HasField("score")
     return {
-        "penwatch": version("penwatch"),
+        "penwatch": own_version(),
         "pen": pen_name,
         "status": "ok" if scored else "not enough data",
         "score": report.score if scored else None,
