@@ -6,7 +6,7 @@ BUF ?= .stack/buf/bin/buf
 SERVERS := .stack/triton/ready .stack/servers/ready
 
 .PHONY: demo test test-stack test-install test-real test-tensorrt test-cluster lint protos triton
-.PHONY: images test-images ghost-yolo yolov4 bench bench-platform bench-tracks
+.PHONY: images test-images ghost-yolo yolov4 bench bench-wide bench-platform bench-tracks
 
 demo: .venv/base
 	$(BIN)/penwatch simulate --out out/pen
@@ -73,6 +73,9 @@ yolov4: .venv/dev
 
 bench: .venv/dev .peer/ready .stack/servers/ready
 	$(BIN)/python benchmarks/speed.py
+
+bench-wide: .venv/dev
+	$(BIN)/python benchmarks/wide.py
 
 bench-platform: .venv/dev $(SERVERS)
 	$(BIN)/python benchmarks/latency.py

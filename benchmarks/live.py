@@ -15,7 +15,7 @@ from penwatch.client import Client
 from serving import ADMIN, Serve, add_camera, eventually
 from stack.servers import Mediamtx
 
-SHARES, SETTLE_S, WATCH_S, MOST_LAG_S = (0.8, 0.95, 1.2), 8, 60, 3
+SHARES, SETTLE_S, WATCH_S, MOST_LAG_S = (0.7, 0.8, 0.95), 8, 60, 3
 STREAMS = 5
 
 

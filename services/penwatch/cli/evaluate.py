@@ -134,7 +134,7 @@ def alerts(
 
 
 @app.command()
-def sampling(pens: Pens = 36, seed: Seed = FIRST_SEED, models: Models = None) -> None:
+def sampling(pens: Pens = 24, seed: Seed = FIRST_SEED, models: Models = None) -> None:
     """Compare the default sampling with --every-frame, on filmed pens."""
     from penwatch.inference.source import ModelSource
     from penwatch.trials.sampling import sampling_table

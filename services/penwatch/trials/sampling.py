@@ -19,7 +19,7 @@ from penwatch.trials.fights import MATCHING_IOU, temporal_iou
 from penwatch.trials.truth import idf1
 from penwatch.v1.common_pb2 import Episode, Pen
 
-FRAME_RATES, SECONDS, SAMPLING_SEEDS = (15, 25, 10, 15), 150, 7000
+FRAME_RATES, SECONDS, SAMPLING_SEEDS = (15, 25, 10, 15), 150, 8000
 GROUPS: dict[str, Callable[[int], bool]] = {
     "All": lambda _: True,
     "Usual": lambda seed: seed % 3 == 0,
