@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -30,10 +31,11 @@ def map_ahead(
 def read_ahead(items: Generator[Item, None, None], depth: int) -> Iterator[Iterator[Item]]:
     """Begins at once, on one thread."""
     with closing(items), _pool(1) as pool:
-        pending = deque(pool.submit(next, items, _END) for _ in range(depth))
+        read_one = partial(pool.submit, copy_context().run, next, items, _END)
+        pending = deque(read_one() for _ in range(depth))
 
         def take() -> Any:
-            pending.append(pool.submit(next, items, _END))
+            pending.append(read_one())
             return pending.popleft().result()
 
         yield iter(take, _END)

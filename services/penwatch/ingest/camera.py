@@ -3,8 +3,8 @@
 import queue
 import random
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 from functools import partial
 
 import structlog
@@ -22,7 +22,7 @@ from penwatch.video.live import live_frames
 
 QUEUED_S = 2
 # A camera goes without its turn after this long, in case those that have one are stuck.
-LONGEST_WAIT_S = 1
+LONGEST_WAIT_S = 0.6
 # A shorter break keeps the animals' identities.
 RUN_ENDS_AFTER_S = 20
 FIRST_RETRY_S, LONGEST_RETRY_S = 1, 20
@@ -116,8 +116,9 @@ class DialledCamera:
     def _analyse(self) -> None:
         while not self._stop.is_set():
             try:
-                for _ in self.session.watch(self._queued()):
-                    pass
+                with closing(self._queued()) as chosen:
+                    for _ in self.session.watch(chosen):
+                        pass
             except Exception as error:
                 known = isinstance(error, PenwatchError)
                 reason = str(error) if known else "its analysis failed; ingest's log has the cause"
@@ -126,7 +127,7 @@ class DialledCamera:
                 self.meter.waiting = reason
                 self._stop.wait(FIRST_RETRY_S)
 
-    def _queued(self) -> Iterator[Chosen]:
+    def _queued(self) -> Generator[Chosen, None, None]:
         idle_s, turns = 0.0, self.session.tools.turns
         while idle_s < RUN_ENDS_AFTER_S:
             try:
