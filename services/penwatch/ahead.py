@@ -30,12 +30,12 @@ def map_ahead(
 @contextmanager
 def read_ahead(items: Generator[Item, None, None], depth: int) -> Iterator[Iterator[Item]]:
     """Begins at once, on one thread."""
+    read_one = partial(copy_context().run, partial(next, items, _END))
     with closing(items), _pool(1) as pool:
-        read_one = partial(pool.submit, copy_context().run, next, items, _END)
-        pending = deque(read_one() for _ in range(depth))
+        pending = deque(pool.submit(read_one) for _ in range(depth))
 
         def take() -> Any:
-            pending.append(read_one())
+            pending.append(pool.submit(read_one))
             return pending.popleft().result()
 
         yield iter(take, _END)

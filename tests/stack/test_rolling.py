@@ -61,7 +61,7 @@ def replicas(tmp_path, monkeypatch):
 
 def test_a_roll_moves_a_camera_once_and_leaves_a_pinned_one_alone(replicas, tmp_path, monkeypatch):
     # A busy machine may delay frames, but only the roll could then lose any.
-    monkeypatch.setattr("penwatch.ingest.camera.QUEUED", 1000)
+    monkeypatch.setattr("penwatch.ingest.camera.QUEUED_S", 1000)
     replicas.start(0, 1)
     with (
         mjpeg_camera(jpegs()[:20]) as (url, _),
