@@ -24,7 +24,9 @@ DECODE = """import av, sys
 video = av.open(sys.argv[1])
 video.streams.video[0].thread_type = "AUTO"
 for _ in video.decode(video=0): pass"""
-EXPORTS, VIDEO_S, ROUNDS = ("float", "int8"), 60, 3
+EXPORTS, VIDEO_S = ("float", "int8"), 60
+# By the peer's stride. Short runs vary more.
+ROUNDS = {1: 3, 5: 5}
 SMALL, LARGE = "640x480", "2560x1440"
 # What Penwatch scales each to, and so what the peer is exported for.
 INPUT_SIZES = {SMALL: (480, 640), LARGE: (352, 640)}
@@ -74,7 +76,7 @@ def whole_job(size, stride, *options, **others):
         name: partial(run, *PEER, "track", model, video, stride, *INPUT_SIZES[size])
         for name, model in exports_for(size).items()
     }
-    return medians_s({"ours": ours} | peers | others, ROUNDS)
+    return medians_s({"ours": ours} | peers | others, ROUNDS[stride])
 
 
 def detector_alone(reduced_precision):
