@@ -162,8 +162,9 @@ def test_memory_does_not_grow_with_the_video(tmp_path, pictures):
 
     # The first run may have to compile the detector, which takes more than any other.
     peak_kib(1)
-    # Keeping the 2,400 more frames would take a gigabyte.
-    assert peak_kib(200) < 1.08 * peak_kib(40)
+    # The queues between threads hold up to 35 MB, by how the threads happen to run. Keeping the
+    # 2,400 more frames would take 130 MB, and keeping only the looks at them 160 MB.
+    assert peak_kib(200) - peak_kib(40) < 80_000
 
 
 def test_detect_writes_one_coco_annotation_for_each_animal(tmp_path, shots):
