@@ -27,9 +27,11 @@ from sizing import CENTRE, FARM, Costs, Step, ramp_table
 from usage import Meter
 
 from penwatch.client import Client
+from penwatch.helper import Helper
 from penwatch.inference.model import DETECTOR
 from penwatch.inference.source import ModelSource
 from penwatch.ingest.fleet import BEAT_S
+from penwatch.pipeline import EMBEDDED_STAGES
 from penwatch.pipeline.analysis import analyze_here
 from penwatch.pipeline.courier import LONGEST_BATCH_S
 from penwatch.simulator.scenario import Scenario
@@ -166,7 +168,8 @@ class Replay:
     def __init__(self, stack: ExitStack, system: System, video: Path, animals: int) -> None:
         self._system, self._seconds = system, defaultdict(list)
         options = AnalyzeOptions(pen=Pen(head_count=animals))
-        for message in analyze_here(options, [Segment(video, video.name)], ModelSource()):
+        helper = stack.enter_context(Helper(EMBEDDED_STAGES))
+        for message in analyze_here(options, [Segment(video, video.name)], ModelSource(), helper):
             for frame in message.progress.frames:
                 self._seconds[int(frame.start_s)].append(frame)
         self._run = Run(width=message.analysis.run.width, height=message.analysis.run.height)

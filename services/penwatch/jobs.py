@@ -1,10 +1,11 @@
 """Work that is done again and again in the background, whatever became of the last time."""
 
+import gc
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import structlog
 
@@ -13,6 +14,7 @@ from penwatch.runtime.metrics import TASKS
 from penwatch.runtime.trace import Trace, trace
 
 PAUSE_AFTER_FAILURE_S, LONGEST_STOP_S, COMPLAIN_EVERY_S = 1, 5, 60
+COLLECT_EVERY_S = 20
 log = structlog.get_logger()
 
 
@@ -44,3 +46,13 @@ def repeating(work: Callable[[], object], pause_s: float) -> Iterator[None]:
     finally:
         stop.set()
         thread.join(LONGEST_STOP_S)
+
+
+def collecting_garbage() -> AbstractContextManager[None]:
+    """For a process that has been set up.
+
+    A closed stream's decoder and frames are held in cycles, and Python's collector, which counts
+    objects and not bytes, would leave them for many minutes.
+    """
+    gc.freeze()
+    return repeating(gc.collect, COLLECT_EVERY_S)

@@ -19,6 +19,7 @@ LINES_SHOWN = 10
 
 
 def analyze(
+    context: typer.Context,
     videos: Annotated[
         list[Path], typer.Argument(metavar="VIDEO...", help="Files, or a folder, of one camera.")
     ],
@@ -57,6 +58,11 @@ def analyze(
 ) -> None:
     """Turn a pen's video into a welfare report."""
     began = time.monotonic()
+    from penwatch.helper import Helper
+    from penwatch.pipeline import EMBEDDED_STAGES
+
+    # Its imports take as long as those below, and run on another core.
+    helper = None if server else context.with_resource(Helper(EMBEDDED_STAGES))
     from penwatch.inference.model import PAPER_DETECTOR
     from penwatch.inference.source import ModelSource
     from penwatch.pipeline.analysis import analyze_here
@@ -88,11 +94,11 @@ def analyze(
 
     if start_time := start_time or plan.start:
         options.day_time_s = 3600 * start_time.hour + 60 * start_time.minute + start_time.second
-    if server:
-        responses = _on_server(server, options, plan.segments)
-    else:
+    if helper:
         source = ModelSource(models, triton, cached=True)
-        responses = analyze_here(options, plan.segments, source, prepare_outputs)
+        responses = analyze_here(options, plan.segments, source, helper, prepare_outputs)
+    else:
+        responses = _on_server(str(server), options, plan.segments)
     name = options.pen.name or printable(videos[0].resolve().name)
     with staged(out) as folder, closing(responses):
         with progress("Analysing", plan.duration_s) as advance:

@@ -1,6 +1,5 @@
 """`penwatch serve`, and the commands that work on a server's storage directly."""
 
-import gc
 import sys
 import time
 from contextlib import ExitStack, suppress
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from penwatch.pipeline.node import Node
     from penwatch.storage.store import Store
 
-COLLECT_EVERY_S = 20
-
 
 @with_settings()
 def serve(
@@ -35,6 +32,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the platform, or some of its services."""
+    from penwatch.jobs import collecting_garbage
     from penwatch.pipeline.node import running
     from penwatch.runtime.logs import log_as_json
 
@@ -55,15 +53,9 @@ def serve(
             node.new_admin_token
         )
         say("\n".join(lines))
-        # A closed stream's decoder and frames are held in cycles, and Python's collector, which
-        # counts objects and not bytes, would leave them for many minutes.
-        gc.freeze()
+        stack.enter_context(collecting_garbage())
         while True:
-            time.sleep(COLLECT_EVERY_S)
-            gc.collect()
-
-
-COLLECT_EVERY_S = 20
+            time.sleep(1)
 
 
 def _way_in(node: "Node", settings: Settings) -> list[str]:

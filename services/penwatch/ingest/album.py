@@ -20,13 +20,15 @@ OVERVIEW_CANDIDATES = 24
 class Album:
     def __init__(self, stills: IO[bytes]) -> None:
         self._file, self._stills = stills, list[tuple[float, int, int]]()
-        self._recent: deque[tuple[float, NDArray[np.uint8]]] = deque(maxlen=RECENT_S * RECENT_PER_S)
+        self._recent: deque[tuple[float, NDArray[np.uint8]]] = deque()
         self._spread: list[tuple[common_pb2.Frame, NDArray[np.uint8]]] = []
         self._spacing_s = 0.5
 
     def remember(self, look: Look) -> None:
         if not self._recent or look.frame.time_s - self._recent[-1][0] > 0.9 / RECENT_PER_S:
             self._recent.append((look.frame.time_s, look.pixels))
+        while look.frame.time_s - self._recent[0][0] > RECENT_S:
+            self._recent.popleft()
         if not self._stills or look.frame.time_s - self._stills[-1][0] >= STILL_EVERY_S:
             offset = self._file.seek(0, os.SEEK_END)
             self._stills.append(

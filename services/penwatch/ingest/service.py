@@ -25,8 +25,14 @@ DOWNED_PICTURES = 12
 
 
 class IngestService:
-    def __init__(self, open_model: Callable[[str], Model], stages: Stages) -> None:
-        self._open_model, self._stages = open_model, stages
+    def __init__(
+        self,
+        open_model: Callable[[str], Model],
+        stages: Stages,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`meanwhile` is called when there is nothing to do but wait for the first looks."""
+        self._open_model, self._stages, self._meanwhile = open_model, stages, meanwhile
 
     def analyze(
         self, requests: Iterator[ingest_pb2.AnalyzeRequest]
@@ -64,7 +70,7 @@ class IngestService:
         run = common_pb2.Run(id=name, camera_id=name, width=first.size[0], height=first.size[1])
         chosen = choose(chain([first], frames), options.every_frame)
         looks = stack.enter_context(read_ahead(watcher.looks(chosen), LOOKS_AHEAD))
-        self._stages.prepare()
+        self._meanwhile()
         batches = (
             [look.frame.to_message() for look in batch]
             for batch in in_batches(_remembered(looks, album), SECONDS_PER_CALL)

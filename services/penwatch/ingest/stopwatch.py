@@ -15,14 +15,12 @@ T = TypeVar("T")
 
 class Stopwatch:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._timings = {
-            name: Timing(counts=[0] * (len(bounds_s) + 1)) for name, bounds_s in BOUNDS_S.items()
-        }
+        self._lock, self._timings = threading.Lock(), _zeros()
 
     def add(self, name: str, duration_s: float) -> None:
-        timing, bucket = self._timings[name], bisect_left(BOUNDS_S[name], duration_s)
+        bucket = bisect_left(BOUNDS_S[name], duration_s)
         with self._lock:
+            timing = self._timings[name]
             timing.counts[bucket] += 1
             timing.sum_s += duration_s
 
@@ -45,3 +43,21 @@ class Stopwatch:
     def measures(self) -> Measures:
         with self._lock:
             return Measures(timings=self._timings)
+
+    def drain(self) -> Measures:
+        """Starts again from nothing, for another stopwatch to absorb these."""
+        with self._lock:
+            timings, self._timings = self._timings, _zeros()
+        return Measures(timings=timings)
+
+    def absorb(self, measures: Measures) -> None:
+        with self._lock:
+            for name, more in measures.timings.items():
+                timing = self._timings[name]
+                timing.counts[:] = map(sum, zip(timing.counts, more.counts, strict=True))
+                timing.sum_s += more.sum_s
+                timing.failures += more.failures
+
+
+def _zeros() -> dict[str, Timing]:
+    return {name: Timing(counts=[0] * (len(bounds_s) + 1)) for name, bounds_s in BOUNDS_S.items()}

@@ -16,6 +16,7 @@ class Era:
     offset_s: float
     state: State
     shift_s: int = 0
+    number: int = 0  # tells a copy in another process from that of the next era
 
     def now(self) -> float:
         return time.monotonic() + self.offset_s
@@ -33,7 +34,7 @@ def corrected(era: Era, error_s: float, round_trip_s: float) -> Era:
     beyond_s = abs(error_s) - round_trip_s / 2
     if beyond_s > STEP_S:
         era.shift_s = round(error_s)
-        return Era(era.offset_s + error_s, State.READY)
+        return Era(era.offset_s + error_s, State.READY, number=era.number + 1)
     if beyond_s > TOLERANCE_S:
         era.offset_s += error_s
     return era

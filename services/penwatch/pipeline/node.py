@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 
 from penwatch.errors import PenwatchError, UnavailableError
+from penwatch.helper import Helper
 from penwatch.inference.model import DETECTOR, SEQUENCE_MODEL, Model
 from penwatch.inference.source import ModelSource
 from penwatch.jobs import repeating
@@ -28,6 +29,7 @@ from penwatch.storage.store import Store
 from penwatch.v1.tokens_pb2 import Token, WhoAmIRequest
 
 USUAL_PUBLIC_URL = "http://127.0.0.1:8080"
+HELPER_HUNG_S = 30
 
 
 class Node:
@@ -208,13 +210,21 @@ class Node:
         replica.measures.spool_limit_bytes = settings.spool_mb * 1e6
         replica.measures.certificate_expires_s = min(self._expiries_s.values(), default=0)
         self._fleet: Fleet
-        self._fleet = fleet = Fleet(replica, call, tools, self._reach, self._courier, memo)
+        # Split services, and those beside Triton, are given more cores by adding replicas.
+        whole = {Role.TRACKING, Role.SEQUENCE} <= self._roles and not settings.triton
+        hire = self._hire if whole else None
+        self._fleet = fleet = Fleet(replica, call, tools, self._reach, self._courier, memo, hire)
         if remote and Role.WELFARE not in self._roles:
             self._look_up = lambda secret: memo.token(
                 secret, self._ask_registry, cut_off=fleet.cut_off
             )
         capture = CaptureService(fleet, call, self._models.shelf(), folder / "uploads")
         return [IngestService(tools.open_model, tools.stages), capture]
+
+    def _hire(self) -> Helper:
+        helper = Helper("penwatch.pipeline.outpost:outpost", timeout_s=HELPER_HUNG_S)
+        helper.begin(self._models, self._reach)
+        return helper
 
     def _start_cameras(self) -> None:
         from penwatch.ingest.fleet import BEAT_S

@@ -23,8 +23,6 @@ class Stages:
     classify: Callable[[ClassifyRequest], ClassifyResponse]
     record: Callable[[RecordRequest], RecordResponse]
     get_report: Callable[[GetReportRequest], GetReportResponse]
-    # Called while the caller has nothing else to do, as the detector compiles.
-    prepare: Callable[[], object] = lambda: None
 
 
 @dataclass(frozen=True)

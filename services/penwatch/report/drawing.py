@@ -83,9 +83,10 @@ def heat_overlay(pixels: NDArray[np.uint8], heat_map: welfare_pb2.HeatMap) -> ND
 def heat_colours(pixels: NDArray[np.uint8], level: Floats) -> NDArray[np.uint8]:
     """`level` is in 0..1 for each pixel."""
     colours = cv2.applyColorMap((255 * level).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
-    opacity = np.minimum(2.2 * level, 0.85)[..., None]
-    grey = 0.6 * cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None]
-    return np.asarray(grey * (1 - opacity) + colours * opacity, np.uint8)
+    opacity = np.minimum(2.2 * level, 0.85, dtype=np.float32)
+    dimmed = cv2.convertScaleAbs(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), alpha=0.6)
+    grey = cv2.cvtColor(dimmed, cv2.COLOR_GRAY2RGB)
+    return np.asarray(cv2.blendLinear(grey, colours, 1 - opacity, opacity), np.uint8)
 
 
 def marked_jpeg(picture: Picture) -> bytes:

@@ -37,7 +37,7 @@ def templates(*packages: str) -> Environment:
 @cache
 def compiled_templates() -> Environment:
     pages = templates()
-    for name in pages.list_templates():
+    for name in ("report.html", "head.html", "report.css", "findings.html"):
         pages.get_template(name)
     return pages
 

@@ -17,8 +17,9 @@ from penwatch.errors import UnavailableError
 from penwatch.pinned_http import TIMEOUT_S, explained, tls_context
 
 CHUNK_BYTES, LONGEST_HANDSHAKE = 2**16, 2**18
-# Waking for every packet costs more than carrying it, here and in the thread that decodes.
-GATHER_S = 0.1
+# Waking for every packet costs more than carrying it, here and in the thread that decodes. But
+# little may gather, or the socket's buffer would fill and the camera drop frames.
+GATHER_BYTES, SHORTEST_GATHER_S, LONGEST_GATHER_S = 48_000, 0.1, 0.25
 # Binary data before PLAY could hide the start of a header's line from this check.
 _REDIRECT = re.compile(rb"(?<!content-)location:|(?:^|\n)\$")
 
@@ -54,6 +55,7 @@ class Relay:
     def _pump(self, player: socket.socket) -> None:
         camera, handshake, playing = self._camera, b"", False
         camera.settimeout(0.2)
+        began_s, carried = time.monotonic(), 0
         while True:
             for side in _readable(camera, player, None):
                 try:
@@ -73,8 +75,10 @@ class Relay:
                         )
                         return
                 (camera if side is player else player).sendall(data)
+                carried += len(data)
             if playing and not _readable(camera, player, 0):
-                time.sleep(GATHER_S)
+                filling_s = GATHER_BYTES * (time.monotonic() - began_s) / carried
+                time.sleep(min(max(filling_s, SHORTEST_GATHER_S), LONGEST_GATHER_S))
 
 
 def _readable(

@@ -31,7 +31,7 @@ from penwatch.welfare.trend import MOST_DAYS
 # A pen is judged as often as takes a thousandth of a core, within these bounds.
 REST_FOR_WORK, SHORTEST_REST_S, LONGEST_REST_S = 1000, 5, 300
 # Somebody is watching a new pen for its first score.
-AGE_FOR_REST = 60
+AGE_FOR_REST = 12
 DAYS_AT_ONCE = 4
 WHOLE_DAY_S = 0.75 * DAY_S
 QUARTER_S = 60 * QUARTER_MINUTES
