@@ -25,6 +25,8 @@ QUEUED_S = 2
 LONGEST_WAIT_S = 0.6
 # A shorter break keeps the animals' identities.
 RUN_ENDS_AFTER_S = 20
+# Once stopped, the reader hands over what it holds as soon as it has another frame.
+LAST_FRAME_AFTER_S, POLL_S = 1.5, 0.25
 FIRST_RETRY_S, LONGEST_RETRY_S = 1, 20
 log = structlog.get_logger()
 
@@ -51,8 +53,9 @@ class DialledCamera:
         self._queue, self._stop = queue.Queue[list[Chosen]](QUEUED_S), threading.Event()
         self._log = log.bind(camera=assignment.camera.id)
         self._analyser = threading.Thread(target=self._analyse, name="analyse", daemon=True)
+        self._reader = threading.Thread(target=self._read, name="read", daemon=True)
+        self._reader.start()
         self._analyser.start()
-        threading.Thread(target=self._read, name="read", daemon=True).start()
 
     def stop(self) -> None:
         self._stop.set()
@@ -129,11 +132,12 @@ class DialledCamera:
 
     def _queued(self) -> Generator[Chosen, None, None]:
         idle_s, turns = 0.0, self.session.tools.turns
-        while idle_s < RUN_ENDS_AFTER_S:
+        while idle_s < (LAST_FRAME_AFTER_S if self._stop.is_set() else RUN_ENDS_AFTER_S):
+            reading = self._reader.is_alive()
             try:
-                second, idle_s = self._queue.get(timeout=0.25), 0
+                second, idle_s = self._queue.get(timeout=POLL_S * reading), 0
             except queue.Empty:
-                idle_s += RUN_ENDS_AFTER_S if self._stop.is_set() else 0.25
+                idle_s += POLL_S if reading else RUN_ENDS_AFTER_S
                 continue
             # A second is analysed before the next is asked for, so the turn covers all of that.
             has_turn = turns.acquire(timeout=LONGEST_WAIT_S)
