@@ -1,5 +1,5 @@
-# Every service and the `penwatch` command. BASE needs Python 3.11 or later, with venv.
-ARG BASE=docker.io/library/python:3.11-slim-bookworm
+# Every service and the `penwatch` command. BASE needs Python 3.14 or later, with venv.
+ARG BASE=docker.io/library/python:3.14-slim-bookworm
 
 FROM $BASE AS requirements
 COPY pyproject.toml /

@@ -86,7 +86,7 @@ bench-tracks: .venv/base .stack/trackers/ready
 	.stack/trackers/bin/python benchmarks/tracks.py $(BIN)/penwatch "$(TRACKS)"
 
 .venv/base: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Penwatch needs Python 3.11 or later")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Penwatch needs Python 3.14 or later")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
@@ -95,9 +95,10 @@ bench-tracks: .venv/base .stack/trackers/ready
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
-# The wheel holds a real tritonserver whose Python backend needs NumPy 1.
+# The wheel holds a real tritonserver. Its Python backend needs NumPy 1, which ends at Python 3.12.
 .stack/triton/ready: .venv/base
-	$(PYTHON) -m venv .stack/triton
+	rm -rf .stack/triton
+	micromamba create --yes --quiet --prefix $(CURDIR)/.stack/triton --channel conda-forge python=3.12 pip
 	.stack/triton/bin/python -m pip install --quiet --no-deps nvidia-pytriton==0.7.0 'numpy<2' \
 		"$$($(BIN)/python -m pip freeze | grep '^openvino==')"
 	touch $@

@@ -1,6 +1,6 @@
 """One `penwatch serve` while cameras come and go: python soak.py [MINUTES]
 
-Every 20 seconds the oldest of four RTSP cameras is removed with its pen and a new one is added,
+Every 20 seconds the oldest of ten RTSP cameras is removed with its pen and a new one is added,
 one that never answers is swapped too, and a client opens its streams and leaves.
 """
 
@@ -12,18 +12,18 @@ from pathlib import Path
 
 import numpy as np
 from live import served
-from usage import memory_mb
+from usage import family, memory_mb
 
 from penwatch.v1.live_pb2 import WatchAlertsRequest, WatchTracksRequest
 from penwatch.v1.registry_pb2 import DeletePenRequest
 from serving import QUARREL, add_camera, pictures
 from support import encode
 
-CAMERAS, TURN_S, FPS, PARTS = 4, 20, 10, 6
+CAMERAS, TURN_S, FPS, PARTS = 10, 20, 10, 6
 
 
 def held_by(pid):
-    counts = (len(list(Path(f"/proc/{pid}/{kind}").iterdir())) for kind in ("task", "fd"))
+    counts = (sum(len(list(p.glob(f"{kind}/*"))) for p in family(pid)) for kind in ("task", "fd"))
     return memory_mb(pid), *counts
 
 

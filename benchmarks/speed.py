@@ -12,7 +12,7 @@ import numpy as np
 from live import cameras_held
 
 from penwatch.inference.engine import Engine
-from penwatch.inference.model import DETECTOR
+from penwatch.inference.model import DETECTOR, INT8_GRAPH
 from penwatch.inference.repository import SHIPPED_MODELS, newest_version
 
 HERE = Path(__file__).resolve().parent
@@ -79,16 +79,22 @@ def whole_job(size, stride, *options, **others):
     return medians_s({"ours": ours} | peers | others, ROUNDS[stride])
 
 
-def detector_alone(reduced_precision):
-    def one_core(graph, picture):
-        engine = Engine(graph, reduced_precision=reduced_precision, steady_shape=True)
+def detector_alone():
+    def one_core(graph, picture, *, is_int8):
+        # Beside INT8, bfloat16 only adds conversions.
+        engine = Engine(graph, reduced_precision=not is_int8, steady_shape=True)
         return partial(engine.infer, picture)
 
     pixels = np.random.default_rng(0).integers(0, 255, (1, *INPUT_SIZES[SMALL], 3), np.uint8)
     planes = np.ascontiguousarray(pixels.transpose(0, 3, 1, 2), np.float32) / 255
-    ours = one_core(newest_version(SHIPPED_MODELS / DETECTOR) / "model.onnx", pixels)
-    peers = {n: one_core(model / "yolo26n.xml", planes) for n, model in exports_for(SMALL).items()}
-    return medians_s({"ours": ours} | peers, 100)
+    version = newest_version(SHIPPED_MODELS / DETECTOR)
+    contenders = {
+        "ours": one_core(version / INT8_GRAPH, pixels, is_int8=True),
+        "unquantised": one_core(version / "model.onnx", pixels, is_int8=False),
+    }
+    for name, model in exports_for(SMALL).items():
+        contenders[name] = one_core(model / "yolo26n.xml", planes, is_int8=name == "int8")
+    return medians_s(contenders, 100)
 
 
 def main():
@@ -101,8 +107,8 @@ def main():
     decoding = partial(run, sys.executable, "-c", DECODE, video_of(LARGE))
     print_row("Default, 1440p", large := whole_job(LARGE, 5, decoding=decoding))
     print(f"| … bare decoding | {large['decoding']:.1f} s | | | |")
-    print_row("Detector alone, one core", detector_alone(True), "ms")
-    print_row("… with bfloat16 turned off", detector_alone(False), "ms")
+    print_row("Detector alone, one core", alone := detector_alone(), "ms")
+    print(f"| … in floating point | {1000 * alone['unquantised']:.1f} ms | | | |")
     implied = VIDEO_S / small["ours"]
     held = cameras_held(video_of(SMALL), implied)
     print(f"| Live cameras, of {implied:.0f} implied | {held}, or {held / implied:.0%} | | | |")

@@ -17,7 +17,7 @@ from penwatch.networks.catalogue import Design
 from penwatch.simulator.life import live
 from penwatch.simulator.render import Renderer
 from penwatch.simulator.scenario import Scenario
-from penwatch.training import release
+from penwatch.training import quantise, release
 from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.classes import SHEEP
 from penwatch.training.grad_cam import grad_cam
@@ -70,8 +70,11 @@ def test_a_fine_tuned_model_is_scored_exported_and_served(labelled, tmp_path):
     )
     assert "holds a run with another network" in other.stderr
 
-    assert "aggression" in penwatch("export", run, "--out", models).stdout
+    exported = penwatch("export", run, "--out", models).stdout
+    assert exported.count("aggression") == 2
     version = versions(SHIPPED)[-1] + 1
+    has_int8 = (models / "ghost_yolo" / str(version) / "int8.onnx").exists()
+    assert has_int8 != ("will run in floating point" in exported)
     assert versions(models / "ghost_yolo") == [version - 1, version]
     penwatch("evaluate", labelled, "--model", models / "ghost_yolo", "--out", tmp_path)
     evaluation = json.loads((tmp_path / "evaluation.json").read_text())
@@ -96,6 +99,18 @@ def test_export_refuses_a_model_that_lost_one_skill(tmp_path, monkeypatch, heads
     with pytest.raises(PenwatchError, match=f"worse at {skill}, so nothing was written"):
         release.release(tmp_path, tmp_path / "models", None, False, print)
     assert not (tmp_path / "models").exists()
+
+
+@pytest.mark.parametrize(("largest_weight", "kept"), [(63, True), (2, False)])
+def test_export_keeps_an_int8_graph_unless_it_loses_a_point(
+    tmp_path, monkeypatch, largest_weight, kept
+):
+    monkeypatch.setattr(release, "CHECK_PENS", 4)
+    monkeypatch.setattr(release, "SKILLS", {"finding sheep": ("sheep",), "aggression": ()})
+    monkeypatch.setattr(quantise, "RANGE_PENS", 2)
+    monkeypatch.setattr(quantise, "LARGEST_WEIGHT", largest_weight)
+    version = release.release(SHIPPED, tmp_path, None, False, print)
+    assert (version / "int8.onnx").exists() == kept
 
 
 def test_a_pickle_is_never_loaded(tmp_path):

@@ -17,20 +17,25 @@ pytestmark = pytest.mark.stack
 
 
 @pytest.fixture(scope="module")
-def triton(tmp_path_factory):
+def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("triton")
     coco = write_onnx(folder / "coco.onnx", "yolov8", ["person", "sheep", "cow"])
     penwatch("import", coco, "--out", folder / "own")
     penwatch("export", folder / "own", "--target", "cpu", "--out", folder / "cpu")
-    with triton_server(folder, free_port(), folder / "cpu") as url:
+    return folder / "cpu"
+
+
+@pytest.fixture(scope="module")
+def triton(repository):
+    with triton_server(repository.parent, free_port(), repository) as url:
         yield url
 
 
 @pytest.fixture(scope="module")
-def embedded(tmp_path_factory):
+def embedded(tmp_path_factory, repository):
     folder = tmp_path_factory.mktemp("pen")
     penwatch("simulate", "--out", folder, "--seed", 1, "--seconds", 300, "--fights-per-hour", 50)
-    penwatch("analyze", folder / "video.mp4", "--out", folder)
+    penwatch("analyze", folder / "video.mp4", "--out", folder, "--models", repository)
     tracks, episodes, summary = outputs = comparable_outputs(folder)
     assert len(tracks) > 7 * 300
     assert len(episodes) >= 2
@@ -77,10 +82,10 @@ def test_one_process_and_triton_give_them_too(triton, embedded, tmp_path):
     assert comparable_outputs(tmp_path) == embedded[1]
 
 
-def test_the_paper_profile_runs_yolov4_beside_ghost_yolo_on_triton(triton, tmp_path):
+def test_the_paper_profile_runs_yolov4_beside_ghost_yolo_on_triton(triton, repository, tmp_path):
     penwatch("simulate", "--out", tmp_path, "--seed", 1, "--seconds", 60, "--animals", 6)
     job = ["analyze", tmp_path / "video.mp4", "--profile", "paper", "--out"]
-    penwatch(*job, tmp_path / "here")
+    penwatch(*job, tmp_path / "here", "--models", repository)
     before = inferences(triton)
     with Serve("--triton", triton, folder=tmp_path) as server:
         penwatch(*job, tmp_path / "there", "--server", server.address, token=ADMIN)

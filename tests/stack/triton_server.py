@@ -4,8 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
-import sysconfig
 import tempfile
 import time
 from contextlib import contextmanager, suppress
@@ -17,7 +15,7 @@ from tritonclient.utils import InferenceServerException
 from penwatch.inference import engine
 from penwatch.inference.repository import SHIPPED_MODELS
 
-PYTHON = "{}.{}".format(*sys.version_info)
+PYTHON = "3.12"
 ENVIRONMENT = Path(__file__).resolve().parents[2] / ".stack" / "triton"
 HOME = ENVIRONMENT / f"lib/python{PYTHON}/site-packages/pytriton/tritonserver"
 
@@ -60,7 +58,7 @@ def triton_server(folder, port, models=SHIPPED_MODELS, metrics_port=0):
         command += ["--metrics-config", "summary_latencies=true"]
     environment = os.environ | {
         "PATH": f"{ENVIRONMENT / 'bin'}:{os.environ['PATH']}",
-        "LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR"),
+        "LD_LIBRARY_PATH": str(ENVIRONMENT / "lib"),
     }
     url, log = f"127.0.0.1:{port}", folder / "triton.log"
     with (

@@ -1,5 +1,6 @@
 import copy
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from penwatch.boxes import overlap
 from penwatch.networks.catalogue import NETWORKS, Design
+from penwatch.training.augment.feed import Feed
 from penwatch.training.augment.mosaic import Mosaics
 from penwatch.training.augment.tiles import Source
 from penwatch.training.augment.weather import WEATHER, fog
@@ -32,9 +34,13 @@ def white_box(**changes):
     return replace(Example("a", pixels, boxes, lying, NO_BOXES, NO_BOXES), **changes)
 
 
-def mosaics(example, chances=None, seed=0, side=96):
+def sources(example, chances=None):
     chances = {"mosaic": 0.1, "scale": 1, "mirror": 0.5} if chances is None else chances
-    return Mosaics([Source([example], 1, chances)], side, CPU, np.random.default_rng(seed))
+    return [Source([example], 1, chances)]
+
+
+def mosaics(example, chances=None, seed=0, side=96):
+    return Mosaics(sources(example, chances), side, CPU, np.random.default_rng(seed))
 
 
 @given(
@@ -155,6 +161,17 @@ def test_in_a_flock_a_doubtful_box_is_a_sheep_unless_it_repeats_or_groups_others
     assert not flock.activities[2].any()
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_workers_cut_batches_that_differ_and_keep_their_labels():
+    torch.manual_seed(0)
+    batches = list(islice(Feed(sources(white_box()), 96, CPU).from_workers(3, workers=2), 4))
+    assert len({pictures.numpy().tobytes() for pictures, _, _ in batches}) == 4
+    for pictures, animals, fights in batches:
+        x, y = ((animals.boxes[:, :2] + animals.boxes[:, 2:]) / 2).long().T
+        assert pictures[animals.pictures, 0, y, x].min() == 255
+        assert len(fights.boxes) == 0
+
+
 @pytest.mark.parametrize("recipe", ["farm", "aggression-paper"])
 def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
     torch.manual_seed(0)
@@ -162,14 +179,14 @@ def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
     example = white_box(
         pixels=white_box().pixels[:64, :64].copy(), boxes=np.float32([[10, 20, 64, 60]])
     )
-    start, batches = Checkpoint(design, design.build()), mosaics(example, {}, side=64)
+    start, feed = Checkpoint(design, design.build()), Feed(sources(example, {}), 64, CPU)
     schedule = replace(RECIPES[recipe].schedule, batch=2, warm_up_steps=2, rate=0.01)
     for pictures in (4, 4, 100):
-        fit_detector(start, batches, replace(schedule, pictures=pictures), path, lines.append)
+        fit_detector(start, feed, replace(schedule, pictures=pictures), path, lines.append)
         start = Checkpoint.load(path)
     finished = [line for line in lines if line.startswith("100%")]
     assert (len(finished), start.pictures, start.design) == (2, 100, design)
-    cells = start.network.train()(batches.batch(2)[0] / 255)[0][0].detach().numpy()
+    cells = start.network.train()(next(feed.batches(2))[0] / 255)[0][0].detach().numpy()
     best = cells[:, cells[4].argmax()]
     assert overlap(best[None, :4], example.boxes) > 0.7
     assert best[5:].argmax() == 1
@@ -183,7 +200,7 @@ def test_fine_tuning_keeps_the_statistics_and_stays_nearer_home(tmp_path):
     def drifts(home_given):
         schedule = Schedule(pictures=24, batch=2, rate=0.02, warm_up_steps=1, cool_down=0.01)
         start = Checkpoint(design, copy.deepcopy(home))
-        fit_detector(start, mosaics(white_box(), side=64), schedule, path, print, home_given)
+        fit_detector(start, Feed(sources(white_box()), 64, CPU), schedule, path, print, home_given)
         tuned = Checkpoint.load(path).network.state_dict()
         keys = ("stem.0.conv.weight", "stem.0.norm.running_mean")
         return [(tuned[key] - home.state_dict()[key]).norm().item() for key in keys]

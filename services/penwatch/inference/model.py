@@ -16,11 +16,13 @@ TRAINED_PICTURES = "trained_pictures.txt"
 PAPER_DETECTOR = "yolov4"
 MODEL_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 CHECKPOINT = "detector.safetensors"
+# Beside model.onnx, in a version whose detector loses nothing by it.
+INT8_GRAPH = "int8.onnx"
 MANIFEST_FORMAT = 1
 # A detector with no fixed size takes sides that are multiples of this.
 SIZE_STEP_PX = 32
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-PARALLEL_CALLS = min(_CORES or 1, 8)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+PARALLEL_CALLS = min(CORES, 8)
 
 
 @dataclass(frozen=True)

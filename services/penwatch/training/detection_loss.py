@@ -1,7 +1,7 @@
 """The detector's loss: task-aligned assignment of cells to boxes, with partial labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,8 +18,7 @@ FIGHT_WEIGHT = 0.2
 LEVEL_WEIGHTS = {8: 1.0, 16: 1.6, 32: 3.0}
 
 
-@dataclass(frozen=True)
-class Targets:
+class Targets(NamedTuple):
     """What one head should find in a batch of square pictures."""
 
     pictures: Tensor  # (n,) the picture that each box is in

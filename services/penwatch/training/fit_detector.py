@@ -13,7 +13,7 @@ from torch import Tensor
 
 from penwatch.errors import PenwatchError
 from penwatch.networks.heads import Network
-from penwatch.training.augment.mosaic import Mosaics
+from penwatch.training.augment.feed import Feed
 from penwatch.training.augment.weather import vary_light
 from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.detection_loss import detector_loss
@@ -34,7 +34,7 @@ def choose_device(name: str | None = None) -> torch.device:
 
 def fit_detector(
     start: Checkpoint,
-    mosaics: Mosaics,
+    feed: Feed,
     schedule: Schedule,
     path: Path,
     report: Callable[[str], None],
@@ -48,7 +48,7 @@ def fit_detector(
     `home` is the network being fine-tuned. Its normalisation statistics stay as they are, and each
     step pulls the weights back towards it, so that however long the run, they stray only so far.
     """
-    device, spent_s, seen = mosaics.device, start.spent_s, start.pictures
+    device, spent_s, seen = feed.device, start.spent_s, start.pictures
     model = start.network.to(device, memory_format=torch.channels_last).train(not home)  # type: ignore[call-overload]
     average = copy.deepcopy(model)
     weights, averages = (
@@ -63,21 +63,22 @@ def fit_detector(
     bfloat16 = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     is_long = schedule.share_done(spent_s + 60 * COMPILE_FROM_MINUTES, seen + 5000) < 1
 
-    if compiles := is_long and _can_compile():
+    if compiles := device.type == "cpu" and is_long and _can_compile():
         report("Compiling the network, which takes a minute or two")
 
     @torch.compile(disable=not compiles)
     def predict(pictures: Tensor) -> tuple[Tensor, ...]:
         with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
-            lit = vary_light(pictures) if mosaics.varies_light else pictures / 255
+            lit = vary_light(pictures) if feed.varies_light else pictures / 255
             return model(lit.contiguous(memory_format=torch.channels_last))
 
+    batches = feed.batches(schedule.batch)
     step, saved_s, recent = 0, spent_s, []
     done = schedule.share_done(spent_s, seen)
     while done < 1:
         started = time.monotonic()
         for _ in range(schedule.passes):
-            pictures, animals, fights = mosaics.batch(schedule.batch)
+            pictures, animals, fights = next(batches)
             parts = detector_loss(predict(pictures), animals, fights)
             losses = torch.stack(list(parts.values()))
             (losses.sum() / schedule.passes).backward()

@@ -16,7 +16,7 @@ from penwatch.inference.repository import trained_pictures
 from penwatch.ingest.detector import Detector
 from penwatch.networks.catalogue import Design
 from penwatch.report.staging import staged
-from penwatch.training.augment.mosaic import Mosaics
+from penwatch.training.augment.feed import Feed
 from penwatch.training.augment.tiles import Source
 from penwatch.training.checkpoint import Card, Checkpoint
 from penwatch.training.datasets.folder import RUN_FILE
@@ -95,10 +95,8 @@ def _fit(
         sources.append(_rehearsal(minutes, job.design.side_px))
         if not job.start:
             schedule = replace(schedule, rate=Schedule.rate)
-    # Unseeded, so that a resumed run does not repeat its batches.
-    mosaics = Mosaics(sources, side_px, job.device, np.random.default_rng())
     home = Checkpoint.load(job.start).network if job.start and recipe.fine_tunes else None
-    fit_detector(start, mosaics, schedule, path, report, home)
+    fit_detector(start, Feed(sources, side_px, job.device), schedule, path, report, home)
 
 
 def _rehearsal(minutes: float, side_px: int) -> Source:

@@ -11,7 +11,7 @@ import onnx
 
 from penwatch.errors import PenwatchError
 from penwatch.inference.local import LocalModel
-from penwatch.inference.model import MODEL_NAME, SEQUENCE_MODEL, Manifest
+from penwatch.inference.model import INT8_GRAPH, MODEL_NAME, SEQUENCE_MODEL, Manifest
 from penwatch.inference.repository import SHIPPED_MODELS, versions
 from penwatch.inference.triton_config import servable, triton_config
 
@@ -22,6 +22,7 @@ class Candidate:
 
     graph: onnx.ModelProto
     manifest: Manifest
+    int8_graph: onnx.ModelProto | None = None
 
     def open(self, *, steady_shape: bool = False) -> LocalModel:
         with tempfile.TemporaryDirectory(prefix="penwatch-") as scratch:
@@ -45,6 +46,8 @@ class Candidate:
 
     def _write(self, folder: Path) -> None:
         onnx.save(self.graph, folder / "model.onnx")
+        if self.int8_graph:
+            onnx.save(self.int8_graph, folder / INT8_GRAPH)
         (folder / "manifest.json").write_text(self.manifest.to_json(indent=2) + "\n")
 
 

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -17,9 +18,11 @@ from penwatch.report.text import aligned
 from penwatch.training.checkpoint import Checkpoint, find_checkpoint
 from penwatch.training.datasets.reading import Picture, Reading, open_sets
 from penwatch.training.evaluation.scores import Evaluation, evaluate
+from penwatch.training.example import Example
 from penwatch.training.export import detector_candidate
 from penwatch.training.pens import simulated_pictures
 from penwatch.training.publish import add_shipped_models, check_detector_name
+from penwatch.training.quantise import with_int8
 from penwatch.trials.scenarios import FIRST_TUNING_SEED
 
 HELD_OUT = "held_out"
@@ -28,6 +31,7 @@ FEWEST_LABELS = 10
 CHECK_PENS = 48
 # Two equally good runs differ by about this much, or by a few labels where there are few.
 MOST_LOSS_AP, MOST_LOSS_LABELS = 0.03, 2.5
+MOST_INT8_LOSS_AP = 0.01
 
 
 @dataclass(frozen=True)
@@ -59,18 +63,23 @@ def release(
     candidate = replace(candidate, manifest=replace(candidate.manifest, name=name))
     places = (repository / name, repository / usual_name, SHIPPED_MODELS / usual_name)
     if (incumbent := next(filter(versions, places), None)) and not allow_worse:
+        pens = cache(partial(simulated_pictures, FIRST_TUNING_SEED, CHECK_PENS))
+        compared = partial(compare, held_out=path.parent / HELD_OUT, pens=pens)
         old, new = Detector(LocalModel(incumbent)), Detector(candidate.open())
-        rows = list(compare(old, new, path.parent / HELD_OUT, trained_pictures(incumbent)))
-        header = ["AP50", "On", f"{old.manifest.name} {old.manifest.version}", "New"]
-        cells = [
-            [r.skill, r.pictures, f"{100 * r.before:.1f}", f"{100 * r.after:.1f}"] for r in rows
-        ]
-        report(aligned([header, *cells]))
+        rows = list(compared(old, new, trained_pictures(incumbent)))
+        report(_table(f"{old.manifest.name} {old.manifest.version}", "New", rows))
         if worse := [row.skill for row in rows if row.is_worse]:
             raise PenwatchError(
                 f"the new model is worse at {' and at '.join(worse)}, so nothing was written;"
                 " train for longer, or give --allow-worse"
             )
+        faster = with_int8(candidate)
+        rows = list(compared(new, Detector(faster.open()), set()))
+        report(_table("New", "INT8", rows))
+        if all(row.before - row.after <= MOST_INT8_LOSS_AP for row in rows):
+            candidate = faster
+        else:
+            report("INT8 loses more than a point, so the model will run in floating point.")
     add_shipped_models(repository)
     with tempfile.TemporaryDirectory(prefix="penwatch-") as name:
         scratch = Path(name)
@@ -80,8 +89,17 @@ def release(
         return candidate.publish(repository, scratch.iterdir())
 
 
+def _table(before: str, after: str, rows: list[Comparison]) -> str:
+    cells = [[r.skill, r.pictures, f"{100 * r.before:.1f}", f"{100 * r.after:.1f}"] for r in rows]
+    return aligned([["AP50", "On", before, after], *cells])
+
+
 def compare(
-    old: Detector, new: Detector, held_out: Path, old_knows: set[str]
+    old: Detector,
+    new: Detector,
+    old_knows: set[str],
+    held_out: Path,
+    pens: Callable[[], list[Example]],
 ) -> Iterator[Comparison]:
     """Each skill on the run's held-out pictures if they label it, and else on simulated pens.
 
@@ -92,8 +110,7 @@ def compare(
         with open_sets(sorted(held_out.glob("*")), Reading()) as (pictures, _):
             if pictures := [p for p in pictures if p.sheet.picture.stem not in old_knows]:
                 yield "held-out pictures", [evaluate(d, pictures, Picture.load) for d in (old, new)]
-        pens = simulated_pictures(FIRST_TUNING_SEED, CHECK_PENS)
-        yield "simulated pens", [evaluate(d, pens, lambda pen: pen) for d in (old, new)]
+        yield "simulated pens", [evaluate(d, pens(), lambda pen: pen) for d in (old, new)]
 
     left = dict(SKILLS)
     if "fights" not in old.manifest.outputs:

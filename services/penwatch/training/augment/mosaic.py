@@ -18,6 +18,8 @@ SMALLEST_TILE_PX = 40
 SMALLEST_BOX_PX = 7
 LEAST_SHARE_KEPT = 0.3
 
+Batch = tuple[Tensor, Targets, Targets]
+
 
 @dataclass
 class _Labels:
@@ -56,15 +58,14 @@ class _Labels:
 class Mosaics:
     """Holds every picture on the device and draws endless batches from them.
 
-    The first source's chances of `mosaic` and `light` hold for all. The former is the chance that
-    a square starts as four tiles; above zero, room that a tile leaves is filled with further ones.
+    The first source's chance of `mosaic` holds for all. It is the chance that a square starts as
+    four tiles; above zero, room that a tile leaves is filled with further ones.
     """
 
     def __init__(
         self, sources: Sequence[Source], side: int, device: torch.device, rng: np.random.Generator
     ) -> None:
         self.device, self._side, self._rng = device, side, rng
-        self.varies_light = bool(sources[0].chances.get("light"))
         self._mosaic = sources[0].chances.get("mosaic", 0)
         self._draws = self._draw([source for source in sources if source.examples])
 
@@ -85,7 +86,7 @@ class Mosaics:
                 sample, fellows, source = pool[index]
                 yield sample, fellows[self._rng.integers(len(fellows))], source
 
-    def batch(self, size: int) -> tuple[Tensor, Targets, Targets]:
+    def batch(self, size: int) -> Batch:
         """(size, 3, side, side) uint8 pictures, with the targets for animals and for fights."""
         side, device = self._side, self.device
         canvas = torch.full((size, side, side, 3), GREY, dtype=torch.uint8, device=device)

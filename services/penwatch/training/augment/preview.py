@@ -41,7 +41,7 @@ def _tile(
     rng = np.random.default_rng(seed)
     mosaics = Mosaics([Source(examples, 1, chances)], side_px, torch.device("cpu"), rng)
     pictures, animals, fights = mosaics.batch(1)
-    if mosaics.varies_light:
+    if chances.get("light"):
         pictures = (255 * vary_light(pictures)).to(torch.uint8)
     pixels = scaled(pictures[0].permute(1, 2, 0).contiguous().numpy(), (TILE_PX, TILE_PX))
     size = (side_px, side_px)

@@ -16,8 +16,9 @@ def dino_tokens(crops: Sequence[NDArray[np.uint8]]) -> Iterator[NDArray[np.float
 
     model = AutoModel.from_pretrained(MODEL).eval()
     mean, spread = torch.tensor([123.7, 116.3, 103.5]), torch.tensor([58.4, 57.1, 57.4])
+    bfloat16 = torch.cpu._is_avx512_bf16_supported()
     for start in range(0, len(crops), 32):
         batch = (torch.from_numpy(np.stack(crops[start : start + 32])) - mean) / spread
-        with torch.inference_mode(), torch.autocast("cpu"):
+        with torch.inference_mode(), torch.autocast("cpu", enabled=bfloat16):
             tokens = model(batch.permute(0, 3, 1, 2)).last_hidden_state.float()
         yield from tokens.numpy()

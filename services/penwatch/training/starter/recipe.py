@@ -15,7 +15,7 @@ from penwatch.networks.catalogue import Design
 from penwatch.simulator.camera import Camera
 from penwatch.simulator.scenario import Layout
 from penwatch.simulator.scenery import build_scenery
-from penwatch.training.augment.mosaic import Mosaics
+from penwatch.training.augment.feed import Feed
 from penwatch.training.augment.tiles import Source
 from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.example import Example
@@ -59,10 +59,8 @@ def train_starter(
         for s in _sources(corpus, run, np.random.default_rng(0))
     ]
     device = choose_device()
-    # Unseeded, so that a resumed run does not repeat its batches.
-    mosaics = Mosaics(sources, design.crop_px, device, np.random.default_rng())
     schedule = Schedule(minutes, batch=64 if device.type == "cuda" else 12)
-    fit_detector(start, mosaics, schedule, path, report)
+    fit_detector(start, Feed(sources, design.crop_px, device), schedule, path, report)
     return path
 
 
