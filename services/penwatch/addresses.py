@@ -60,7 +60,7 @@ def look_up(host: str) -> list[Ip]:
     """Empty when the name is not known."""
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return []
     return [_innermost(ipaddress.ip_address(entry[4][0])) for entry in found]
 

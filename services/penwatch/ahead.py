@@ -6,16 +6,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import copy_context
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _END: Any = object()
 
 
-def map_ahead(
+def map_ahead[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], workers: int, depth: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """In order, with up to `depth` more in hand. Closing it waits for those that have begun."""
     pending = deque[Future[Result]]()
     with _pool(workers) as pool:
@@ -28,7 +26,7 @@ def map_ahead(
 
 
 @contextmanager
-def read_ahead(items: Generator[Item, None, None], depth: int) -> Iterator[Iterator[Item]]:
+def read_ahead[Item](items: Generator[Item], depth: int) -> Iterator[Iterator[Item]]:
     """Begins at once, on one thread."""
     read_one = partial(copy_context().run, partial(next, items, _END))
     with closing(items), _pool(1) as pool:

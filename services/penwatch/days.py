@@ -35,7 +35,7 @@ class Days:
     origin_s: float = 0
 
     @classmethod
-    def of(cls, time_zone: str) -> "Days":
+    def of(cls, time_zone: str) -> Days:
         return cls(ZoneInfo(time_zone))
 
     def local(self, time_s: float) -> datetime:

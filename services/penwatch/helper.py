@@ -56,7 +56,7 @@ class Helper:
                 if not self._link.poll(self._timeout_s):
                     raise TimeoutError
                 result, error = self._link.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 self._process.kill()
                 raise UnavailableError(
                     f"a helper process ended with the status {self._process.wait()}"
@@ -77,7 +77,7 @@ class Helper:
         self._process.wait()
 
 
-def _help(maker: str, link: "Connection[Any, Any]") -> None:
+def _help(maker: str, link: Connection[Any, Any]) -> None:
     # A supervisor may signal all our processes at once.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     gc.set_threshold(5000)

@@ -48,7 +48,7 @@ def read_table(path: Path, needed: Sequence[str]) -> Iterator[Row]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         try:
             above, separator, names = next(_headers(file, needed))
-        except (StopIteration, csv.Error):
+        except StopIteration, csv.Error:
             raise PenwatchError(
                 f"{path} needs to be UTF-8 text with the columns {', '.join(needed)}"
             ) from None

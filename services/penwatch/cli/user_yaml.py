@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -12,7 +12,6 @@ from penwatch.errors import PenwatchError
 from penwatch.user_table import plain
 
 MOST_DEPTH = 10
-M = TypeVar("M", bound=BaseModel)
 
 
 class Strict(BaseModel):
@@ -56,7 +55,7 @@ def _cause(error: yaml.MarkedYAMLError) -> str:
     return f"line {mark.line + 1 if mark else 1}: {problem}"
 
 
-def validated(model: type[M], values: Mapping[str, Any], origin: object) -> M:
+def validated[M: BaseModel](model: type[M], values: Mapping[str, Any], origin: object) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:

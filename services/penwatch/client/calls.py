@@ -72,11 +72,11 @@ class Calls:
             raise PenwatchError(f"{method.name} gives a stream, so use stream() and not call()")
         return self._connection.call(request, self._secret)
 
-    def stream(self, request: Any) -> Generator[Any, None, None]:
+    def stream(self, request: Any) -> Generator[Any]:
         """Any request that has a stream of responses."""
         return self._connection.stream(methods()[type(request)], request, self._secret)
 
-    def _exchange(self, kind: type[Any], requests: Iterable[Any]) -> Generator[Any, None, None]:
+    def _exchange(self, kind: type[Any], requests: Iterable[Any]) -> Generator[Any]:
         return self._connection.stream(methods()[kind], requests, self._secret)
 
     def _pages(self, request: Any, field: str) -> Iterator[Any]:
@@ -98,7 +98,7 @@ class Calls:
                         request.cursor = response.cursor
                     if response.HasField(field):
                         yield response
-            except (UnavailableError, LimitError):
+            except UnavailableError, LimitError:
                 if not answered or self._connection.is_closed:
                     raise
             time.sleep(RESUME_S)

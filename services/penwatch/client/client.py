@@ -214,7 +214,7 @@ class Client(Calls):
 
     def analyze(
         self, options: ingest_pb2.AnalyzeOptions, files: Sequence[File]
-    ) -> Generator[ingest_pb2.AnalyzeResponse, None, None]:
+    ) -> Generator[ingest_pb2.AnalyzeResponse]:
         return self._exchange(
             ingest_pb2.AnalyzeRequest, with_files(ingest_pb2.AnalyzeRequest, options, files)
         )

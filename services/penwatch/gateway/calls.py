@@ -20,7 +20,7 @@ class Calls:
         method = methods()[type(request)]
         return self.guard.call(method, self._handler(method), request, Line(secret))
 
-    def stream(self, kind: type[Any], given: Any, line: Line) -> Generator[Any, None, None]:
+    def stream(self, kind: type[Any], given: Any, line: Line) -> Generator[Any]:
         method = methods()[kind]
         return self.guard.stream(method, self._handler(method), given, line)
 

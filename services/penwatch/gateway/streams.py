@@ -25,7 +25,7 @@ EVENTS = "text/event-stream"
 # Proxies close a connection that says nothing for long.
 QUIET_S = 15
 GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.EndOfStream)
-Producer = Callable[[Line, Iterator[bytes]], Generator[str, None, None]]
+Producer = Callable[[Line, Iterator[bytes]], Generator[str]]
 
 
 class Streamed(Response):
@@ -128,7 +128,7 @@ def _error_event(error: Exception) -> str:
     return f"event: error\ndata: {json.dumps({'status': status, 'detail': detail})}\n\n"
 
 
-def as_events(responses: Generator[Any, None, None]) -> Generator[str, None, None]:
+def as_events(responses: Generator[Any]) -> Generator[str]:
     with closing(responses):
         for response in responses:
             cursor = getattr(response, "cursor", "")
@@ -146,7 +146,7 @@ def uploading(
         yield UploadRequest(segment={"name": name})
         yield from (UploadRequest(data=chunk) for chunk in body)
 
-    def produce(line: Line, body: Iterator[bytes]) -> Generator[str, None, None]:
+    def produce(line: Line, body: Iterator[bytes]) -> Generator[str]:
         return as_events(calls.stream(UploadRequest, requests(body), line))
 
     return Streamed(produce, secret, EVENTS, takes_body=True)

@@ -22,7 +22,7 @@ class ModelSource:
 
     repository: Path | None = None
     triton: str | None = None
-    tls: "Tls | None" = None
+    tls: Tls | None = None
     cached: bool = False  # what is compiled is kept on disk, for the next process
 
     def open(self, name: str, version: int = 0, *, steady_shape: bool = False) -> Model:

@@ -39,7 +39,7 @@ class TritonVersions:
         self._served: dict[int, Manifest] = {}
         self._looked_s = 0.0
 
-    def open(self, version: int = 0) -> "TritonModel":
+    def open(self, version: int = 0) -> TritonModel:
         if version not in self._served:
             self._survey(version)
         elif not version and time.monotonic() - self._looked_s > LOOK_EVERY_S:
@@ -49,7 +49,7 @@ class TritonVersions:
                     self._survey()
         return TritonModel(self, self._served[version], pinned=bool(version))
 
-    def infer(self, model: "TritonModel", batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    def infer(self, model: TritonModel, batch: NDArray[Any]) -> dict[str, NDArray[Any]]:
         manifest, version = model.manifest, model.manifest.version
         if_gone = UnavailableError if model.pinned else ModelChangedError
         if version not in self._served:

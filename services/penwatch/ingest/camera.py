@@ -130,7 +130,7 @@ class DialledCamera:
                 self.meter.waiting = reason
                 self._stop.wait(FIRST_RETRY_S)
 
-    def _queued(self) -> Generator[Chosen, None, None]:
+    def _queued(self) -> Generator[Chosen]:
         idle_s, turns = 0.0, self.session.tools.turns
         while idle_s < (LAST_FRAME_AFTER_S if self._stop.is_set() else RUN_ENDS_AFTER_S):
             reading = self._reader.is_alive()

@@ -72,7 +72,7 @@ class Watcher:
             max(int(PIXELS_IN_FLIGHT / leg_pixels), PARALLEL_CALLS + 1), 6 * PARALLEL_CALLS
         )
 
-    def looks(self, chosen: Iterable[Chosen]) -> Generator[Look, None, None]:
+    def looks(self, chosen: Iterable[Chosen]) -> Generator[Look]:
         freeze, recent = Freeze(), deque[tuple[float, Sight]](maxlen=SIGHTS_KEPT)
         for candidate, start_s, end_s in _spans(self._walked(chosen)):
             seen, time_s = candidate.seen(), candidate.time_s

@@ -5,12 +5,10 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from penwatch.measures import BOUNDS_S
 from penwatch.v1.leases_pb2 import Measures, Timing
-
-T = TypeVar("T")
 
 
 class Stopwatch:
@@ -33,7 +31,7 @@ class Stopwatch:
                 self._timings[stage].failures += 1
             raise
 
-    def timed(self, stage: str, call: Callable[..., T], *arguments: Any) -> T:
+    def timed[T](self, stage: str, call: Callable[..., T], *arguments: Any) -> T:
         began_s = time.perf_counter()
         with self.counting_failures(stage):
             result = call(*arguments)

@@ -7,12 +7,10 @@ shuffle is left to run.
 """
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar, cast
+from typing import cast
 
 import torch
 from torch import Tensor, nn
-
-Block = TypeVar("Block", bound=nn.Module)
 
 
 class Conv(nn.Module):
@@ -50,7 +48,7 @@ class Conv(nn.Module):
                 tensor.data = tensor.data[order]
 
 
-def activated(block: Block, activation: Callable[[], nn.Module]) -> Block:
+def activated[Block: nn.Module](block: Block, activation: Callable[[], nn.Module]) -> Block:
     """The block, with `activation` in place of the ReLU of each Conv."""
     for layer in list(block.modules()):
         if isinstance(layer, Conv) and isinstance(layer.activation, nn.ReLU):

@@ -18,7 +18,7 @@ def analyze_here(
     models: ModelSource,
     helper: Helper,
     meanwhile: Callable[[], object] = lambda: None,
-) -> Generator[ingest_pb2.AnalyzeResponse, None, None]:
+) -> Generator[ingest_pb2.AnalyzeResponse]:
     """`helper` is one of EMBEDDED_STAGES. `meanwhile` is called while the detector compiles."""
     helper.begin(models)
     stages = Stages(*(partial(helper.call, stage.name) for stage in fields(Stages)))

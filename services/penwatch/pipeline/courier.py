@@ -143,7 +143,7 @@ class Courier:
         trace.set(trace_of_second(request.run.id, request.run.camera_id, time_s))
         try:
             self._call(request)
-        except (UnavailableError, LimitError, UnauthenticatedError):
+        except UnavailableError, LimitError, UnauthenticatedError:
             raise
         except Exception as error:
             if len(items) > 1:

@@ -81,7 +81,7 @@ class Connection:
         request: Any,
         secret: str,
         when_ended: Callable[[Callable[[], object]], object] = lambda _: None,
-    ) -> Generator[Any, None, None]:
+    ) -> Generator[Any]:
         """`request` is an iterable of them if the method takes a stream."""
         failures: list[Exception] = []
 

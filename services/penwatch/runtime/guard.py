@@ -92,9 +92,7 @@ class Guard:
         check_farm(method, caller, request)
         return handler(request, caller)
 
-    def stream(
-        self, method: Method, handler: Handler, given: Any, line: Line
-    ) -> Generator[Any, None, None]:
+    def stream(self, method: Method, handler: Handler, given: Any, line: Line) -> Generator[Any]:
         """`given` is an iterator of requests if the method takes a stream."""
         caller = self._caller(method, line)
 

@@ -82,7 +82,7 @@ def expiries_of(**files: Path | None) -> dict[str, float]:
 
 
 class _Scrapes(BaseHTTPRequestHandler):
-    server: "_Port"
+    server: _Port
     timeout = 30
 
     def do_GET(self) -> None:

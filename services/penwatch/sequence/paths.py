@@ -26,7 +26,7 @@ class Grid:
     steps_per_s: int
 
     @classmethod
-    def of(cls, manifest: Manifest) -> "Grid":
+    def of(cls, manifest: Manifest) -> Grid:
         steps_per_s = int(manifest.settings.get("steps_per_s", 5))
         return cls(manifest.input_shape[0] // steps_per_s // 2, steps_per_s)
 

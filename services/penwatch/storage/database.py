@@ -26,7 +26,7 @@ NEWEST_REVISION = max(p.name[:4] for p in Path(__file__).parent.glob("migrations
 def postgres_url(given: str, *, plaintext: bool = False) -> URL:
     try:
         url = make_url(given)
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise PenwatchError("database must have the form postgresql://USER:PASSWORD@HOST/NAME")

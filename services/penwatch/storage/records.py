@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from google.protobuf.message import Message
 from sqlalchemy import Connection, Table, bindparam, delete, func, select, tuple_, update
@@ -19,7 +19,6 @@ from penwatch.errors import NotFoundError, PenwatchError
 from penwatch.names import farm_of, pen_of
 
 PAGE_SIZE, LARGEST_PAGE = 500, 1000
-M = TypeVar("M", bound=Message)
 # Conditions without their values: a column's name, an operator and the value's SQL type for each.
 # Building a statement costs about as much as running it, so each is built once for its shape.
 Shape = tuple[tuple[str, Any, Any], ...]
@@ -44,7 +43,7 @@ def page_position(token: str, types: Sequence[type]) -> list[Any]:
             kind(value)
             for kind, value in zip(types, json.loads(base64.urlsafe_b64decode(token)), strict=True)
         ]
-    except (ValueError, TypeError, OverflowError, RecursionError):
+    except ValueError, TypeError, OverflowError, RecursionError:
         raise PenwatchError("page_token is not one that this call gave out") from None
 
 
@@ -169,7 +168,7 @@ class Rows:
         return shape, {f"where_{place}": test[2] for place, test in enumerate(tests)}
 
 
-class Documents(Rows, Generic[M]):
+class Documents[M: Message](Rows):
     """A table whose `body` is a message with an id."""
 
     def __init__(self, connection: Connection, table: Table, message: type[M]) -> None:

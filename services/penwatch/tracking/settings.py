@@ -20,5 +20,5 @@ class Settings:
     roam_per_s: float  # body lengths that a hidden animal may cover in a second
 
     @classmethod
-    def load(cls, path: Path = SHIPPED_SETTINGS) -> "Settings":
+    def load(cls, path: Path = SHIPPED_SETTINGS) -> Settings:
         return cls(**json.loads(path.read_text()))

@@ -32,7 +32,7 @@ class Film:
     truth: Floats  # (frames, animals, 4), empty boxes for those out of the picture
 
     @classmethod
-    def of(cls, life: Life, detections: list[Frame], every_truth: Floats) -> "Film":
+    def of(cls, life: Life, detections: list[Frame], every_truth: Floats) -> Film:
         return cls(life, detections, every_truth[[frame.index for frame in detections]])
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,11 +13,11 @@ from penwatch.simulator.scenario import LONGEST_S, Scenario
 
 FIRST_TRAINING_SEED, FIRST_TUNING_SEED = 1_000_000, 2_000_000
 AD_LIB_HOURS = 6
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     with ProcessPoolExecutor(PARALLEL_CALLS, get_context("spawn")) as pool:
         return list(pool.map(work, items))
 

@@ -22,7 +22,7 @@ class Extent:
     time_s: float = 0.0
     byte: int = 0
 
-    def include(self, packet: "av.Packet[Any]") -> None:
+    def include(self, packet: av.Packet[Any]) -> None:
         if packet.pts is not None:
             unit = packet.time_base
             end = (packet.pts + (packet.duration or 0)) * unit.numerator / unit.denominator

@@ -34,7 +34,7 @@ class Geometry(NamedTuple):
     rotation: int
 
     @classmethod
-    def of(cls, frame: av.VideoFrame) -> "Geometry":
+    def of(cls, frame: av.VideoFrame) -> Geometry:
         return cls(frame.width, frame.height, frame.rotation)
 
 
@@ -49,7 +49,7 @@ def can_defer(stream: av.VideoStream) -> bool:
     )
 
 
-def starts_afresh(stream: av.VideoStream, keyframe: "av.Packet[Any]") -> bool:
+def starts_afresh(stream: av.VideoStream, keyframe: av.Packet[Any]) -> bool:
     """Containers also call it a keyframe where a gradual refresh begins."""
     units = f"filter_units=pass_types={FRESH_UNITS[stream.codec_context.name]}"
     try:
@@ -58,7 +58,7 @@ def starts_afresh(stream: av.VideoStream, keyframe: "av.Packet[Any]") -> bool:
         return False
 
 
-def stamp_of(packet: "av.Packet[Any]") -> float | None:
+def stamp_of(packet: av.Packet[Any]) -> float | None:
     unit = packet.time_base
     return None if packet.pts is None else packet.pts * unit.numerator / unit.denominator
 
@@ -66,7 +66,7 @@ def stamp_of(packet: "av.Packet[Any]") -> float | None:
 class Deferred:
     """Any thread may ask for it. If it is decoded on the way to another, it is kept."""
 
-    def __init__(self, group: "_Group", place: int) -> None:
+    def __init__(self, group: _Group, place: int) -> None:
         self._place = place
         self._state: _Group | av.VideoFrame = group
         # Looking at a keyframe spares decoding the frames before it.
@@ -92,7 +92,7 @@ class Deferred:
         """This lets go of the group, whose decoder is free once all have."""
         self._state = frame
 
-    def _reached(self, place: int) -> "_Group | av.VideoFrame":
+    def _reached(self, place: int) -> _Group | av.VideoFrame:
         if isinstance(state := self._state, _Group):
             state.reach(place)
         return self._state
@@ -143,7 +143,7 @@ class Deferrer:
         self._group: _Group | None = None
         decoders.geometry = Geometry(stream.codec_context.width, stream.codec_context.height, 0)
 
-    def add(self, packet: "av.Packet[Any]", number: int = 0) -> Deferred | None:
+    def add(self, packet: av.Packet[Any], number: int = 0) -> Deferred | None:
         """None before the first keyframe. The packet's timestamps are overwritten."""
         if packet.is_keyframe and (not self._group or starts_afresh(self._stream, packet)):
             self.close()
@@ -165,7 +165,7 @@ class _Group:
         self._wanted = weakref.WeakValueDictionary[int, Deferred]()
         self._decoder: av.VideoCodecContext | None = None
 
-    def add(self, packet: "av.Packet[Any]") -> Deferred:
+    def add(self, packet: av.Packet[Any]) -> Deferred:
         packet.pts = packet.dts = place = self._added
         self._wanted[place] = picture = Deferred(self, place)
         self._waiting.append(packet)
@@ -192,7 +192,7 @@ class _Group:
                 else:
                     return
 
-    def _decode(self, packet: "av.Packet[Any] | None") -> None:
+    def _decode(self, packet: av.Packet[Any] | None) -> None:
         decoders, began_s = self._decoders, time.thread_time()
         if self._decoder is None:
             idle, self._decoder = decoders.idle, decoders.take()

@@ -29,7 +29,7 @@ _Stamped = tuple[float | None, av.VideoFrame | Deferred, list["av.Packet[Any]"]]
 class Decoded:
     time_s: float
     picture: av.VideoFrame | Deferred
-    packets: Sequence["av.Packet[Any]"]  # those read since the frame before
+    packets: Sequence[av.Packet[Any]]  # those read since the frame before
 
 
 class VideoFile:
@@ -147,7 +147,7 @@ class VideoFile:
         deferrer.close()
         yield from held
 
-    def _packets(self) -> Iterator["av.Packet[Any]"]:
+    def _packets(self) -> Iterator[av.Packet[Any]]:
         read = self._read
         try:
             for packet in self._container.demux():

@@ -27,7 +27,7 @@ class SourceFrame:
     pixel_aspect: float
     picture: av.VideoFrame | Deferred
     codec: Codec
-    packets: Sequence["av.Packet[Any]"] = ()  # those read since the frame before
+    packets: Sequence[av.Packet[Any]] = ()  # those read since the frame before
     rotation: int | None = None  # in place of the frame's own
 
     @property

@@ -105,7 +105,7 @@ class _Decoder:
         self._deferrer: Deferrer | None = None
 
     def pictures(
-        self, packet: "av.Packet[Any]"
+        self, packet: av.Packet[Any]
     ) -> list[tuple[float | None, av.VideoFrame | Deferred]] | None:
         """Each with its timestamp. None when the packet proved to be damaged."""
         stream = self._stream

@@ -25,7 +25,7 @@ class Roster:
     track_of_stretch: NDArray[np.int64]
 
     @classmethod
-    def of(cls, rows: NDArray[Any]) -> "Roster":
+    def of(cls, rows: NDArray[Any]) -> Roster:
         numbers: dict[tuple[str, int], int] = {}
         current: dict[int, tuple[int, float]] = {}
         of_row, stretch_of_row, tracks = [], [], list[int]()

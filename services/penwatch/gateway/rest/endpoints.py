@@ -67,7 +67,7 @@ def _answer(calls: Calls, route: Route, request: Request, body: bytes, secret: s
 
 
 def _streamed(calls: Calls, asked: Any, request: Request, secret: str) -> Response:
-    def texts(line: Line, _: object) -> Generator[str, None, None]:
+    def texts(line: Line, _: object) -> Generator[str]:
         with closing(calls.stream(ExportCsvRequest, asked, line)) as pieces:
             yield from (piece.text for piece in pieces)
 

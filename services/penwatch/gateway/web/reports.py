@@ -95,7 +95,7 @@ def report_page(visit: SignedIn, day: date | None = None, pen: str = "") -> Resp
     front = bytes(rendered("daily.html", visit=visit, day=chosen, pen=pen).body).decode()
     part = environment().get_template("daily_pen.html")
 
-    def pieces(line: Line, _: object) -> Generator[str, None, None]:
+    def pieces(line: Line, _: object) -> Generator[str]:
         yield front
         try:
             for each in chosen.judged(line):
@@ -121,7 +121,7 @@ def report_csv(
 ) -> Response:
     chosen = _Day(visit, day, pen)
 
-    def pieces(line: Line, _: object) -> Generator[str, None, None]:
+    def pieces(line: Line, _: object) -> Generator[str]:
         yield from csv_pieces(chosen.judged(line), chosen.date, table)
 
     name = f"{visit.farm.id}-{chosen.date}-{table}.csv"

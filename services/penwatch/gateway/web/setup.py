@@ -35,7 +35,7 @@ def new_id(visit: Visit, kind: str, name: str, siblings: Iterable[Any]) -> str:
 def farm_time_s(visit: Visit, text: str) -> float:
     try:
         return visit.days.aware(datetime.fromisoformat(text)).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise PenwatchError(f"a time is written as 2027-03-01T07:30, not {text[:40]!r}") from None
 
 

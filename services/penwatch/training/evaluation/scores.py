@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,6 @@ from penwatch.training.example import NO_BOXES, Example
 LOWEST_SCORE = 0.01
 # The confusion matrix has these as rows, for the truth, and as columns, for the answer.
 CONFUSED = (*KINDS[: SHEEP + 1], "nothing")
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Evaluation:
         return {key: fmean(row[key] for row in rows) for key in measures} if rows else {}
 
 
-def evaluate(
+def evaluate[Item](
     detector: Detector,
     items: Iterable[Item],
     load: Callable[[Item], Example],
