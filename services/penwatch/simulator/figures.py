@@ -39,7 +39,7 @@ def sheep_look(rng: np.random.Generator) -> Look:
     fleece = rng.choice(FLEECES, p=FLEECE_CHANCES) * rng.uniform(0.9, 1.05) + rng.normal(0, 3, 3)
     face = np.minimum(rng.choice(FACES, p=[0.55, 0.3, 0.15]), fleece + 15)
     sprayed = rng.random() < 0.6
-    mark = rng.permutation([200, 70, 80]) if sprayed else rng.choice(FLEECES[3:])
+    mark = np.array(rng.permutation([200, 70, 80]) if sprayed else rng.choice(FLEECES[3:]))
     share = (0.04 if sprayed else 0.3) * (rng.random() < 0.35)
     colours = np.array([fleece, face, face * 0.9])
     return Look(
@@ -50,7 +50,7 @@ def sheep_look(rng: np.random.Generator) -> Look:
 def visitor_look(kind: str, rng: np.random.Generator) -> Look:
     if kind == "dog":
         coat = rng.choice([(28, 26, 26), (96, 58, 30), (160, 112, 58)])
-        colours = np.array([coat, coat * 0.8, rng.choice([coat, np.full(3, 220)])])
+        colours = np.array([coat, coat * 0.8, rng.choice([coat, np.full(3, 220)])], float)
     else:
         skin = np.array([215, 165, 135]) * rng.uniform(0.3, 1)
         colours = np.array([rng.uniform(20, 210, 3), skin, rng.uniform(20, 90, 3)])

@@ -107,7 +107,7 @@ def _rest(world: World, animal: int, seconds: float) -> Script:
     yield from wait(1.5)
     if world.feed_is_out > was_out:
         return
-    flock.intend(animal, Intent(activity=LYING, head_drop=world.rng.choice([0, 0.1, 0.5])))
+    flock.intend(animal, Intent(activity=LYING, head_drop=float(world.rng.choice([0, 0.1, 0.5]))))
     yield from _look_about(world, animal, seconds, 1.2)
 
 
@@ -129,7 +129,9 @@ def _eat(world: World, animal: int, seconds: float) -> Script:
             return
         end_s = world.time_s + seconds
         while world.time_s < end_s and world.feed_is_out >= fed_at_set_time:
-            flock.intend(animal, Intent(stand_at, 0.3, facing, EATING, rng.choice([0.85, 1.0])))
+            flock.intend(
+                animal, Intent(stand_at, 0.3, facing, EATING, float(rng.choice([0.85, 1.0])))
+            )
             yield from wait(rng.uniform(0.6, 2.5))
             if rng.random() < 0.02:
                 flock.intend(animal, Intent(stand_at, 0.3, facing))

@@ -84,7 +84,7 @@ def _blocks(layout: Layout, rng: np.random.Generator) -> list[Block]:
     width, depth = layout.far_corner.real, layout.far_corner.imag
     paints = np.array([(150, 150, 146), (120, 90, 60), (190, 192, 196), (60, 96, 74), (70, 74, 80)])
     wall, trough = rng.choice(paints, 2) * rng.uniform(0.8, 1.1, (2, 1))
-    feed = rng.choice([(150, 150, 78), (186, 150, 90), (110, 124, 60)])
+    feed = np.array(rng.choice([(150, 150, 78), (186, 150, 90), (110, 124, 60)]), float)
     blocks: list[Block] = []
     sides = [(-0.06, -0.06, width, 0), (0, depth, width, depth + 0.06)]
     for x0, y0, x1, y1 in [*sides, (-0.06, 0, 0, depth), (width, 0, width + 0.06, depth)]:
@@ -99,7 +99,7 @@ def _blocks(layout: Layout, rng: np.random.Generator) -> list[Block]:
         ]
     # Bales and sacks outside the fence: pale, sheep-sized, and not sheep.
     for _ in range(rng.integers(6)):
-        x, y = rng.choice([-1.2, width + 0.3]), rng.uniform(0, depth)
+        x, y = float(rng.choice([-1.2, width + 0.3])), rng.uniform(0, depth)
         far = (x + rng.uniform(0.3, 0.9), y + rng.uniform(0.3, 0.9), rng.uniform(0.2, 0.5))
         blocks.append(((x, y, 0), far, rng.choice([feed, paints[2]])))
     return blocks

@@ -218,7 +218,7 @@ class Tracker:
         real = scores >= PLAIN_SHARE * (np.median(others) if len(others) else 0)
         newcomers = np.delete(ready, returned)
         # Several beyond the head count at once are sooner believed than one.
-        surplus_s = SURPLUS_S / max(real[newcomers].sum(), 1) ** 2
+        surplus_s = SURPLUS_S / max(int(real[newcomers].sum()), 1) ** 2
         for row in newcomers:
             full = 0 < self.head_count <= known
             needed_s = surplus_s if full else 0 if self.head_count or is_open else newcomer_s

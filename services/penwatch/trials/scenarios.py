@@ -32,9 +32,9 @@ def varied_scenario(seed: int, seconds: float, animals: tuple[int, int] = (2, 50
         animals=count,
         lame=int(count > 3 and rng.random() < 0.6),
         size=(640, 480) if rng.random() < 0.6 else (640, 360),
-        view=View(rng.choice(list(View))),
+        view=list(View)[rng.choice(len(View))],
         light=Light.INFRARED if rng.random() < 0.3 else Light.DAY,
-        floor=Floor(rng.choice(list(Floor))),
+        floor=list(Floor)[rng.choice(len(Floor))],
         feeding=Feeding.TIMED if rng.random() < 0.6 else Feeding.AD_LIB,
         first_feeding_s=rng.uniform(0.1, 0.7) * seconds,
     )

@@ -160,7 +160,7 @@ def _illness_column(results: Sequence[tuple[Counter[str], float, list[float]]]) 
         "Pen's time budget, mean error": f"{pens.mean():.1f}",
         "… pens within 3 points": f"{(pens <= 3).sum()}/{len(pens)}",
         "An animal's, median error": f"{np.median(animals):.1f}" if len(animals) else "-",
-        "… animals within 3 points": _share((animals <= 3).sum(), len(animals)),
+        "… animals within 3 points": _share(int((animals <= 3).sum()), len(animals)),
     }
 
 

@@ -35,7 +35,7 @@ def track_scores(truth_file: Path, rows: Floats) -> tuple[float, float]:
     for true_ids, ids, iou in frames:
         a, b = match(-alignment[np.ix_(true_ids, ids)] * iou, 0)
         matched[true_ids[a], ids[b]] += iou[a, b, None] >= HOTA_IOUS
-    boxes = true_count.sum() + count.sum()
+    boxes = int(true_count.sum() + count.sum())
     association = (matched**2 / np.maximum(either[..., None] - matched, 1)).sum((0, 1))
     hota = np.sqrt(association / np.maximum(boxes - matched.sum((0, 1)), 1)).mean()
     return identity_f1(agreed, boxes), float(hota)

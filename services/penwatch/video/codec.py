@@ -36,8 +36,8 @@ class Codec:
         else:
             context = cast(av.VideoCodecContext, av.CodecContext.create(self.name, "r"))
             context.extradata, (context.width, context.height) = self._extradata, self._size
-        context.options, context.thread_count = DECODER_OPTIONS | (ROUGH if rough else {}), threads
-        context.thread_type = "AUTO"
+        context.options = {**DECODER_OPTIONS, **(ROUGH if rough else {})}
+        context.thread_type, context.thread_count = "AUTO", threads
         return context
 
 

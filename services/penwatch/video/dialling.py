@@ -52,13 +52,7 @@ def _rtsp(url: SplitResult, camera: Camera, reach: Reach) -> Iterator[InputConta
         )
         try:
             container = av.open(
-                near.geturl(),
-                "r",
-                "rtsp",
-                DECODER_OPTIONS,
-                RTSP | PROBING,
-                timeout=TIMEOUT_S,
-                metadata_errors="replace",
+                near.geturl(), "r", "rtsp", DECODER_OPTIONS, RTSP | PROBING, timeout=TIMEOUT_S
             )
         except av.error.FFmpegError as error:
             raise relay.fault or error from None

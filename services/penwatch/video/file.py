@@ -177,7 +177,7 @@ def _open(path: Path, name: str) -> InputContainer:
         raise PenwatchError(f"{name} is empty")
     options = {"protocol_whitelist": "file", "format_whitelist": FORMATS}
     try:
-        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        return av.open(f"file:{path}", container_options=options)
     except av.error.FFmpegError as error:
         if head[4:8] == b"ftyp":
             reason = "is an MP4 without its index: it was cut off before that was written"

@@ -58,7 +58,7 @@ def live_frames(
     stream = next((each for each in container.streams.video if each.codec_context), None)
     if stream is None:
         raise UnavailableError("it sends no video that can be decoded")
-    stream.codec_context.options, stream.codec_context.thread_count = DECODER_OPTIONS, 1
+    stream.codec_context.options, stream.codec_context.thread_count = {**DECODER_OPTIONS}, 1
     codec, anchor, numbers = Codec(stream), Anchor(), itertools.count()
     stamped, aspect = container.format.name == "rtsp", float(stream.sample_aspect_ratio or 1)
     last_s, whole, lagged, packets = now(), False, False, list["av.Packet[Any]"]()

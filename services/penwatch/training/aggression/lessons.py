@@ -56,4 +56,4 @@ def _lunging(features: NDArray[np.float16]) -> NDArray[np.float32]:
         for n in (GAP, ADVANCE, OTHER_ADVANCE, SIDESTEP, OTHER_SIDESTEP)
     )
     closing, passing = np.abs(speeds[0] - speeds[1]), np.abs(speeds[2] - speeds[3])
-    return ((closing - passing / 2) * np.exp(-gap)).mean(1)
+    return ((closing - passing / 2) * np.exp(-gap)).mean(1, np.float32)

@@ -52,7 +52,7 @@ def filmed(scenario: Scenario) -> Labelled:
 def unfilmed(number: int) -> Labelled:
     scenario = lively(FIRST_TRAINING_SEED + number)
     life, rng = live(replace(scenario, animals=min(scenario.animals, 12))), scenario.rng("windows")
-    fps, faultiness = rng.choice([2, 3, 5, 10, 10, 25]), max(rng.uniform(-0.4, 1.6), 0)
+    fps, faultiness = int(rng.choice([2, 3, 5, 10, 10, 25])), max(rng.uniform(-0.4, 1.6), 0)
     return labelled_pen(life, *tracks_without_pixels(life, fps, faultiness))
 
 

@@ -56,7 +56,7 @@ def _aim(
     labels = sample.labels
     zoom, centre = np.exp(rng.uniform(*np.log(source.zooms))), rng.random(2) * sample.size
     if len(labels.boxes):
-        box = rng.choice(labels.boxes)
+        box = labels.boxes[rng.integers(len(labels.boxes))]
         centre = (box[:2] + box[2:]) / 2
         if source.box_px:
             most = min(source.box_px[1], 1.1 * min(room))
@@ -65,7 +65,7 @@ def _aim(
             wanted = least * (most / least) ** np.sqrt(rng.random())
             zoom = np.clip(wanted / np.sqrt((box[2:] - box[:2]).prod()), *source.zooms)
     if labels.fights is not None and len(labels.fights) and rng.random() < 0.7:
-        centre = rng.choice(labels.fights).reshape(2, 2).mean(0)
+        centre = labels.fights[rng.integers(len(labels.fights))].reshape(2, 2).mean(0)
     return centre, zoom * np.exp(rng.uniform(-0.12, 0.12, 2)) if rescale else np.ones(2)
 
 

@@ -93,7 +93,7 @@ def doubt(found: Detections) -> float:
 
 def pick(looks: Floats, doubts: Floats, count: int) -> list[int]:
     """Again and again, the frame furthest from all picked so far; doubt counts up to threefold."""
-    worth = 1 + 2 * doubts / max(doubts.max(), 1e-9)
+    worth = 1 + 2 * doubts / doubts.max(initial=1e-9)
     picked, distances = [int(worth.argmax())], np.full(len(looks), np.inf)
     while len(picked) < count:
         distances = np.minimum(distances, ((looks - looks[picked[-1]]) ** 2).mean(1))

@@ -80,7 +80,8 @@ def _sources(corpus: list[Example], run: Path, rng: np.random.Generator) -> list
             * FOLDER_WEIGHTS.get(_folder(name), 1) ** 2
             for name, c in cutouts
         ]
-        + [1] * len(visitors)
+        + [1] * len(visitors),
+        float,
     )
     pasted = [cutout for _, cutout in cutouts + visitors]
     # Cattle and horses make poor floors, as a pasted sheep would seem to be part of them.
