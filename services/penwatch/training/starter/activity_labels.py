@@ -70,7 +70,7 @@ def label_chances(
     """(boxes, LABELS), learnt from those of the boxes that have a label."""
     teaching = [key for key in labels if key in features]
     classifier = make_pipeline(
-        StandardScaler(), LogisticRegression(C=0.01, class_weight="balanced", max_iter=500)
+        StandardScaler(), LogisticRegression(alpha=100, class_weight="balanced", max_iter=500)
     )
     classifier.fit([features[key] for key in teaching], [labels[key] for key in teaching])
     return classifier.predict_proba(list(features.values()))

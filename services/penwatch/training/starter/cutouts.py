@@ -59,7 +59,7 @@ def _fit_probe(examples: Sequence[Example]) -> LogisticRegression:
         telling = (reach < 0.33) | (reach > 0.52)
         lessons.append(patches[telling])
         answers.append(reach[telling] < 0.33)
-    probe = LogisticRegression(C=0.002, max_iter=300)
+    probe = LogisticRegression(alpha=500, max_iter=300)
     return probe.fit(np.concatenate(lessons), np.concatenate(answers))
 
 
