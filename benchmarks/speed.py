@@ -22,7 +22,7 @@ PEER = [HERE.parent / ".peer" / "bin" / "python", HERE / "peer.py"]
 PENWATCH = [sys.executable, "-m", "penwatch"]
 DECODE = """import av, sys
 video = av.open(sys.argv[1])
-video.streams.video[0].thread_type = "AUTO"
+video.streams.video[0].cctx.thread_type = "AUTO"
 for _ in video.decode(video=0): pass"""
 EXPORTS, VIDEO_S = ("float", "int8"), 60
 # By the peer's stride. Short runs vary more.

@@ -83,10 +83,10 @@ def encode(
     with av.open(f"file:{path}", "w", container, container_options=options or {}) as output:
         output.metadata.update(metadata or {})
         stream = output.add_stream(codec, fps, codec_options | (tuning or {}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.pix_fmt = pix_fmt
         tick = Fraction(1, fps if output.format.name == "avi" else 1000)
-        stream.codec_context.time_base = tick
+        stream.cctx.time_base = tick
         if rotation:
             stream.set_display_rotation(rotation)
         for pixels, time_s in zip(pictures, times_s, strict=True):

@@ -11,6 +11,7 @@ from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from penwatch.errors import PenwatchError
+from penwatch.inference.engine import Engine
 from penwatch.inference.local import LocalModel
 from penwatch.inference.model import DETECTOR, PAPER_DETECTOR, SEQUENCE_MODEL
 from penwatch.inference.repository import SHIPPED_MODELS, newest_version, read_manifest
@@ -49,9 +50,9 @@ def test_the_detector_is_fused_and_takes_bytes():
 
 def test_onnx_runtime_which_tritons_own_backend_uses_gives_the_same_answers():
     pictures = Renderer(live(Scenario(seconds=1))).shot(0).pixels[None]
-    session = onnxruntime.InferenceSession(newest_version(SHIPPED_MODELS / DETECTOR) / "model.onnx")
-    expected = session.run(["animals"], {"pictures": pictures})[0][0]
-    ours = LocalModel(SHIPPED_MODELS / DETECTOR, steady_shape=True).infer(pictures)["animals"][0]
+    graph = newest_version(SHIPPED_MODELS / DETECTOR) / "model.onnx"
+    expected = onnxruntime.InferenceSession(graph).run(["animals"], {"pictures": pictures})[0][0]
+    ours = Engine(graph, reduced_precision=True, steady_shape=True).infer(pictures)["animals"][0]
     sure = expected[4] > 0.5
     assert sure.sum() >= 8
     assert np.abs(ours - expected)[:4, sure].max() < 2

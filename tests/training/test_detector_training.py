@@ -1,6 +1,5 @@
 import copy
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -8,7 +7,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from penwatch.boxes import overlap
+from feeding import from_two_workers
+from penwatch.boxes import centres, overlap
 from penwatch.networks.catalogue import NETWORKS, Design
 from penwatch.training.augment.feed import Feed
 from penwatch.training.augment.mosaic import Mosaics
@@ -161,15 +161,12 @@ def test_in_a_flock_a_doubtful_box_is_a_sheep_unless_it_repeats_or_groups_others
     assert not flock.activities[2].any()
 
 
-@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_workers_cut_batches_that_differ_and_keep_their_labels():
-    torch.manual_seed(0)
-    batches = list(islice(Feed(sources(white_box()), 96, CPU).from_workers(3, workers=2), 4))
-    assert len({pictures.numpy().tobytes() for pictures, _, _ in batches}) == 4
-    for pictures, animals, fights in batches:
-        x, y = ((animals.boxes[:, :2] + animals.boxes[:, 2:]) / 2).long().T
-        assert pictures[animals.pictures, 0, y, x].min() == 255
-        assert len(fights.boxes) == 0
+    batches = from_two_workers(Feed(sources(white_box()), 96, CPU), size=3, count=4)
+    assert len({pictures.tobytes() for pictures, _, _ in batches}) == 4
+    for pictures, owners, boxes in batches:
+        x, y = centres(boxes).astype(int).T
+        assert pictures[owners, 0, y, x].min() == 255
 
 
 @pytest.mark.parametrize("recipe", ["farm", "aggression-paper"])

@@ -20,7 +20,7 @@ class Codec:
         if isinstance(source, str):
             self.name, self._extradata, self._size = source, None, (0, 0)
             return
-        context = source.codec_context
+        context = source.cctx
         self.name, self._extradata, self._size = (
             context.name,
             context.extradata,
@@ -32,7 +32,7 @@ class Codec:
     def decoder(self, threads: int = 1, *, rough: bool = False) -> av.VideoCodecContext:
         if self.template:
             # It also has what only the container says, such as the rotation.
-            context = _copy_of(self.template).codec_context
+            context = _copy_of(self.template).cctx
         else:
             context = cast(av.VideoCodecContext, av.CodecContext.create(self.name, "r"))
             context.extradata, (context.width, context.height) = self._extradata, self._size

@@ -40,7 +40,7 @@ class Geometry(NamedTuple):
 
 def can_defer(stream: av.VideoStream) -> bool:
     """Whether it pays, and each packet is one frame, in the order shown, as cameras send them."""
-    context = stream.codec_context
+    context = stream.cctx
     return (
         context.name in FRESH_UNITS
         and context.width * context.height >= LARGE_PIXELS
@@ -51,7 +51,7 @@ def can_defer(stream: av.VideoStream) -> bool:
 
 def starts_afresh(stream: av.VideoStream, keyframe: av.Packet[Any]) -> bool:
     """Containers also call it a keyframe where a gradual refresh begins."""
-    units = f"filter_units=pass_types={FRESH_UNITS[stream.codec_context.name]}"
+    units = f"filter_units=pass_types={FRESH_UNITS[stream.cctx.name]}"
     try:
         return bool(av.BitStreamFilterContext(units, stream).filter(av.Packet(bytes(keyframe))))
     except av.error.FFmpegError:
@@ -141,7 +141,7 @@ class Deferrer:
     def __init__(self, stream: av.VideoStream, decoders: Decoders) -> None:
         self._stream, self._decoders = stream, decoders
         self._group: _Group | None = None
-        decoders.geometry = Geometry(stream.codec_context.width, stream.codec_context.height, 0)
+        decoders.geometry = Geometry(stream.cctx.width, stream.cctx.height, 0)
 
     def add(self, packet: av.Packet[Any], number: int = 0) -> Deferred | None:
         """None before the first keyframe. The packet's timestamps are overwritten."""

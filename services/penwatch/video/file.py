@@ -45,15 +45,16 @@ class VideoFile:
         streams = [
             stream
             for stream in self._container.streams.video
-            if stream.codec_context and not stream.disposition & av.stream.Disposition.attached_pic
+            if stream.cctx and not stream.disposition & av.stream.Disposition.attached_pic
         ]
         if not streams:
             self._container.close()
             raise PenwatchError(f"{name} holds no video stream that can be decoded")
-        self._stream = stream = max(streams, key=lambda s: s.width * s.height)
-        if stream.width * stream.height > MOST_PIXELS:
+        self._stream = stream = max(streams, key=lambda s: s.cctx.width * s.cctx.height)
+        width, height = stream.cctx.width, stream.cctx.height
+        if width * height > MOST_PIXELS:
             self._container.close()
-            raise PenwatchError(f"{name} is {stream.width}x{stream.height}; the limit is 8192x4320")
+            raise PenwatchError(f"{name} is {width}x{height}; the limit is 8192x4320")
         self.frame_s = float(1 / (stream.average_rate or stream.guessed_rate or FALLBACK_FPS))
         self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
         self.created = self._container.metadata.get("creation_time")
@@ -61,7 +62,7 @@ class VideoFile:
         self.duration_s = self._declared_duration_s()
         self.end_s, self.skipped, self.codec = 0.0, 0, Codec(stream)
         self._read, self._damaged, self._ends_early = Extent(), set[int](), False
-        self._is_large = stream.width * stream.height >= LARGE_PIXELS
+        self._is_large = width * height >= LARGE_PIXELS
         # Threads pay only for large pictures; on small ones they take time from the detector.
         self._threads = PARALLEL_CALLS if self._is_large else 1
 
@@ -108,10 +109,10 @@ class VideoFile:
 
     def _decoded(self) -> Iterator[_Stamped]:
         stream, packets = self._stream, list["av.Packet[Any]"]()
-        stream.thread_type, stream.codec_context.thread_count = "AUTO", self._threads
+        stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", self._threads
         due = list[int]()
         if skipping := self._can_skip():
-            stream.codec_context.skip_frame = "NONREF"
+            stream.cctx.skip_frame = "NONREF"
         for packet in self._packets():
             packets = [*packets[-MOST_UNDECODED:], packet]
             if skipping and packet.pts is not None and not packet.is_discard:

@@ -55,10 +55,10 @@ def live_frames(
 
     `on_lag` hears of time skipped to keep up, and `on_decoding` of each frame's processor time.
     """
-    stream = next((each for each in container.streams.video if each.codec_context), None)
+    stream = next((each for each in container.streams.video if each.cctx), None)
     if stream is None:
         raise UnavailableError("it sends no video that can be decoded")
-    stream.codec_context.options, stream.codec_context.thread_count = {**DECODER_OPTIONS}, 1
+    stream.cctx.options, stream.cctx.thread_count = {**DECODER_OPTIONS}, 1
     codec, anchor, numbers = Codec(stream), Anchor(), itertools.count()
     stamped, aspect = container.format.name == "rtsp", float(stream.sample_aspect_ratio or 1)
     last_s, whole, lagged, packets = now(), False, False, list["av.Packet[Any]"]()

@@ -132,14 +132,11 @@ def _copy(packets: Sequence[_Packet], path: Path) -> None:
     assert shape.codec.template
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "faststart"}) as output:
         stream = output.add_stream_from_template(shape.codec.template, True)
-        stream.width, stream.height, stream.time_base = (
-            shape.width,
-            shape.height,
-            Fraction(1, TICKS_PER_S),
-        )
+        stream.cctx.width, stream.cctx.height = shape.width, shape.height
+        stream.time_base = Fraction(1, TICKS_PER_S)
         if shape.codec.name == "hevc":
             # Apple's players take no other.
-            stream.codec_context.codec_tag = "hvc1"
+            stream.cctx.codec_tag = "hvc1"
         for held, pts, dts in zip(packets, shown.tolist(), decoded.tolist(), strict=True):
             packet = av.Packet(held.data)
             packet.pts, packet.dts, packet.time_base = pts, dts, Fraction(1, TICKS_PER_S)

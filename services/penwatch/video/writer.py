@@ -26,9 +26,9 @@ def write_video(
         options = {"preset": "superfast", "crf": "23", "g": str(round(4 * fps) + 1), "bf": "0"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-        stream.codec_context.time_base = Fraction(1, TICKS_PER_S)
-        stream.thread_type = "FRAME"
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = width, height, "yuv420p"
+        stream.cctx.time_base = Fraction(1, TICKS_PER_S)
+        stream.cctx.thread_type = "FRAME"
         reformatter, ticks = VideoReformatter(), -1
         for time_s, pixels in chain([first], remaining):
             rgb = av.VideoFrame.from_numpy_buffer(
@@ -36,6 +36,6 @@ def write_video(
             )
             frame = reformatter.reformat(rgb, format="yuv420p", threads=1)
             ticks = max(ticks + 1, round(time_s * TICKS_PER_S))
-            frame.pts, frame.time_base = ticks, stream.codec_context.time_base
+            frame.pts, frame.time_base = ticks, stream.cctx.time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
