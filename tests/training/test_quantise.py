@@ -23,7 +23,7 @@ def test_bright_inputs_neither_overflow_nor_shift_the_answers(seed, tmp_path):
     torch.manual_seed(seed)
     network = nn.Sequential(
         nn.Conv2d(16, 32, 3, bias=seed % 2),
-        nn.ReLU(),
+        nn.LeakyReLU(0.5),
         nn.Conv2d(32, 32, 3, groups=32),
         nn.Conv2d(32, 8, 1),
     )
