@@ -138,7 +138,7 @@ def test_an_upload_shows_its_end_and_a_refused_form_keeps_what_was_typed(server,
     page.get_by_label("Video file").set_input_files(video)
     press(page, "Upload")
     expect(page.locator("#progress")).to_contain_text("does not say when it began")
-    yesterday = np.datetime64("today") - 1
+    yesterday = np.datetime64("today") - np.timedelta64(1, "D")
     page.get_by_label("When it began").fill(f"{yesterday}T07:30")
     press(page, "Upload")
     expect(page.locator("#progress")).to_contain_text("Recorded 3 s.")
