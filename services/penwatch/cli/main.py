@@ -62,8 +62,8 @@ def main() -> None:
     # Unwind on SIGTERM as on Ctrl-C, so that scratch files go and servers drain.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Searching all that is imported for garbage, again and again and at the end, would add a
-    # sixth of a second to each command.
-    atexit.register(gc.freeze)
+    # sixth of a second to each command. torch's libraries report what is not collected as leaks.
+    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
     gc.set_threshold(5000)
     # A pen's name may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
