@@ -112,7 +112,7 @@ def pictures(out):
         penwatch("train", "sequence", "--out", out / f"models{pens}", "--pens", pens)
 
     sets = out / "set20", out / "set200"
-    row("`label`: 20 pictures of 1 minute, and 200 of 10", label, 20, 200)
+    row("`label`: 20 pictures of 1 minute, and up to 200 of 10", label, 20, 200)
     row("`detect`: those", lambda each: penwatch("detect", each, "--out", out / "a.json"), *sets)
     row("`train detector`: one epoch of those", train, *sets)
     row("`train sequence`: 2 and 20 simulated pens", sequence, 2, 20)
@@ -180,7 +180,7 @@ def served(out):
 
             def get(who, path, query):
                 return lambda pen: who.get(
-                    f"/farms/farm/{path.format(pen[5:])}", params=query(pen[5:])
+                    f"/farms/{pen[:4]}/{path.format(pen[5:])}", params=query(pen[5:])
                 ).raise_for_status()
 
             row("Client, `analyze`: 1 and 10 minutes", analyze, 1, 10)

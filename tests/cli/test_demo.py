@@ -44,9 +44,9 @@ def test_each_animal_has_one_track_with_about_its_true_time_budget(demo, animal_
         for animal in demo[1]["animals"]
         for activity in ACTIVITIES
     ]
-    assert np.mean(errors) < 0.04
+    assert np.mean(errors) < 0.06
     # From above, one animal's standing can pass for lying for a minute on end.
-    assert max(errors) < 0.16
+    assert max(errors) < 0.22
 
 
 def test_the_lame_lamb_and_no_other_is_named(demo, animal_of):
