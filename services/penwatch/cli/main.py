@@ -63,7 +63,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Searching all that is imported for garbage, again and again and at the end, would add a
     # sixth of a second to each command. torch's libraries report what is not collected as leaks.
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
+    atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
     gc.set_threshold(5000)
     # A pen's name may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
