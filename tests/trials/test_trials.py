@@ -7,9 +7,11 @@ from penwatch.simulator.life import live
 from penwatch.simulator.scenario import Scenario
 from penwatch.training.aggression.fit import GRID
 from penwatch.training.aggression.simulated import simulated_lesson
+from penwatch.trials import sampling
 from penwatch.trials.fights import fight_tally
 from penwatch.trials.filming import Film, frame_times_s
 from penwatch.trials.illness import illness_tally, watched
+from serving import QUARREL
 from support import penwatch
 
 
@@ -44,6 +46,19 @@ def test_a_simulated_lesson_blames_the_pair_that_charges():
     lesson = simulated_lesson(GRID, 0, 1)
     peaks = lesson.features[..., 5].astype(float).max((1, 2))
     assert peaks[lesson.answers > 0.5].mean() > 1.3 * peaks[lesson.answers == 0].mean()
+
+
+def test_the_sampling_trial_compares_fewer_looks_with_every_frame_of_one_video():
+    scenario = replace(QUARREL, seconds=20, fps=15)
+    every, few = sampling._both(ModelSource(), scenario)
+    assert every.looks == 300 > 1.5 * few.looks
+    assert every.true_episodes == len(every.episodes) > 0
+    assert sampling._column([(every, few)])["Episodes kept"] == "1/1"
+
+    blind = replace(every, episodes=[], distance_px=every.distance_px / 2, idf1=every.idf1 - 0.1)
+    column = sampling._column([(every, blind)])
+    assert column["Episodes kept"] == "0/1"
+    assert (column["Distance"][:6], column["IDF1, points"][:5]) == ("-50.0%", "-10.0")
 
 
 def test_the_identity_trial_runs_from_the_command_line():

@@ -17,7 +17,7 @@ from penwatch.training.augment.feed import Feed
 from penwatch.training.augment.weather import vary_light
 from penwatch.training.checkpoint import Checkpoint
 from penwatch.training.detection_loss import detector_loss
-from penwatch.training.optimisers import Optimiser
+from penwatch.training.optimisers import Optimiser, has_bfloat16
 from penwatch.training.schedule import Schedule
 
 CHECKPOINT_EVERY_S = 30
@@ -60,7 +60,7 @@ def fit_detector(
         else []
     )
     optimiser = Optimiser(model, 0 if home else schedule.weight_decay, schedule.sgd_momentum)
-    bfloat16 = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    bfloat16 = has_bfloat16(device)
     is_long = schedule.share_done(spent_s + 60 * COMPILE_FROM_MINUTES, seen + 5000) < 1
 
     if compiles := device.type == "cpu" and is_long and _can_compile():

@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from penwatch.training.optimisers import has_bfloat16
+
 MODEL = "facebook/dinov2-small"
 PATCH_PX = 14
 
@@ -16,7 +18,7 @@ def dino_tokens(crops: Sequence[NDArray[np.uint8]]) -> Iterator[NDArray[np.float
 
     model = AutoModel.from_pretrained(MODEL).eval()
     mean, spread = torch.tensor([123.7, 116.3, 103.5]), torch.tensor([58.4, 57.1, 57.4])
-    bfloat16 = torch.cpu._is_avx512_bf16_supported()
+    bfloat16 = has_bfloat16(mean.device)
     for start in range(0, len(crops), 32):
         batch = (torch.from_numpy(np.stack(crops[start : start + 32])) - mean) / spread
         with torch.inference_mode(), torch.autocast("cpu", enabled=bfloat16):
