@@ -112,6 +112,9 @@ def pictures(out):
         penwatch("train", "sequence", "--out", out / f"models{pens}", "--pens", pens)
 
     sets = out / "set20", out / "set200"
+    # Filming is not what is timed.
+    for minutes in (1, 10):
+        looped(minutes)
     row("`label`: 20 pictures of 1 minute, and up to 200 of 10", label, 20, 200)
     row("`detect`: those", lambda each: penwatch("detect", each, "--out", out / "a.json"), *sets)
     row("`train detector`: one epoch of those", train, *sets)
