@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import av
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from penwatch.errors import LimitError, PenwatchError, UnavailableError
@@ -22,7 +22,10 @@ from support import encode
 from yard import JPEG, loopback_only
 
 
-@given(st.floats(-1e5, 1e5), st.lists(st.floats(0, 0.5), min_size=60, max_size=60))
+@given(
+    st.floats(-1e5, 1e5) | st.floats(-3, 0), st.lists(st.floats(0, 0.5), min_size=60, max_size=60)
+)
+@example(-1.9, [0, 0.3] * 30)
 def test_frames_stay_near_our_clock_whatever_the_cameras_clock_does(jump_s, delays_s):
     anchor, kept = Anchor(), []
     for number, delay_s in enumerate(delays_s):
@@ -30,7 +33,9 @@ def test_frames_stay_near_our_clock_whatever_the_cameras_clock_does(jump_s, dela
         if anchor.keeps_up(stamp_s, now_s):
             kept.append(number)
             assert -1e-6 <= now_s - (stamp_s + anchor.offset_s) <= 2 + 1e-6
-    assert set(range(20)) | set(range(40, 60)) <= set(kept)
+    # A jump costs one short gap, which jitter may put off.
+    skipped = sorted(set(range(60)) - set(kept))
+    assert not skipped or 20 <= skipped[0] <= skipped[-1] < skipped[0] + 10
 
 
 @pytest.mark.parametrize(

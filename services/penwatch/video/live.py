@@ -36,7 +36,9 @@ class Anchor:
     def keeps_up(self, stamp_s: float, now_s: float) -> bool:
         if self.offset_s is None or stamp_s + self.offset_s > now_s:
             self.offset_s = now_s - stamp_s
-        if now_s - stamp_s - self.offset_s <= MOST_LAG_S:
+        # Just under the limit is not caught up: jitter would cross it again and again.
+        allowed_s = MOST_LAG_S if self._behind_since_s is None else MOST_LAG_S / 2
+        if now_s - stamp_s - self.offset_s <= allowed_s:
             self._behind_since_s = None
         elif self._behind_since_s is None:
             self._behind_since_s = now_s
