@@ -3,6 +3,8 @@ BIN := .venv/bin
 PROTOS := $(sort $(wildcard protos/penwatch/v1/*.proto))
 # buf comes from conda-forge unless you name your own: make lint BUF=buf
 BUF ?= .stack/buf/bin/buf
+# On shared cores, torch's threads spend most of their time waiting for one another.
+PARALLEL_PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 SERVERS := .stack/triton/ready .stack/servers/ready
 
 .PHONY: demo test test-stack test-install test-real test-tensorrt test-cluster lint protos triton
@@ -13,10 +15,10 @@ demo: .venv/base
 	$(BIN)/penwatch analyze out/pen/video.mp4 --out out/report
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(PARALLEL_PYTEST)
 
 test-stack: .venv/dev $(SERVERS) .stack/opencv4/ready .stack/helm/bin/helm .stack/prometheus/ready
-	$(BIN)/pytest -m stack
+	$(PARALLEL_PYTEST) -m stack
 
 test-install: .venv/dev
 	$(BIN)/pytest -m install

@@ -169,8 +169,8 @@ def test_workers_cut_batches_that_differ_and_keep_their_labels():
         assert pictures[owners, 0, y, x].min() == 255
 
 
-@pytest.mark.parametrize("recipe", ["farm", "aggression-paper"])
-def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
+@pytest.mark.parametrize(("recipe", "total"), [("farm", 100), ("aggression-paper", 400)])
+def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe, total):
     torch.manual_seed(0)
     path, design, lines = tmp_path / "detector.safetensors", Design("yolov4", 0.0625), []
     example = white_box(
@@ -178,11 +178,11 @@ def test_each_optimiser_learns_a_picture_and_a_run_resumes(tmp_path, recipe):
     )
     start, feed = Checkpoint(design, design.build()), Feed(sources(example, {}), 64, CPU)
     schedule = replace(RECIPES[recipe].schedule, batch=2, warm_up_steps=2, rate=0.01)
-    for pictures in (4, 4, 100):
+    for pictures in (4, 4, total):
         fit_detector(start, feed, replace(schedule, pictures=pictures), path, lines.append)
         start = Checkpoint.load(path)
     finished = [line for line in lines if line.startswith("100%")]
-    assert (len(finished), start.pictures, start.design) == (2, 100, design)
+    assert (len(finished), start.pictures, start.design) == (2, total, design)
     cells = start.network.train()(next(feed.batches(2))[0] / 255)[0][0].detach().numpy()
     best = cells[:, cells[4].argmax()]
     assert overlap(best[None, :4], example.boxes) > 0.7
